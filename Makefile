@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: quickstart test lint bench
+
+quickstart: .venv/installed
+	$(BIN)/omaha run quickstart
+
+test: .venv/installed-test
+	$(BIN)/python -m pytest -n 2
+
+lint: .venv/installed-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p .typecheck
+	ln -sfn ../agents .typecheck/omaha_agents
+	ln -sfn ../experiments .typecheck/omaha_experiments
+	$(BIN)/mypy -p omaha_env -p omaha_agents -p omaha_experiments
+	$(BIN)/lint-imports --no-cache
+
+bench: .venv/installed-bench
+	$(BIN)/python -m benchmarks.speed
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable .
+	touch $@
+
+.venv/installed-%: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable ".[$*]"
+	touch $@

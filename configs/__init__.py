@@ -1,0 +1,1 @@
+"""Ready experiments, shipped as YAML files."""

@@ -1,0 +1,72 @@
+"""The fields of `Rules` as command-line flags."""
+
+import functools
+import inspect
+import re
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from omaha_env.checks import brief
+
+_FLAGS: dict[str, tuple[type, str]] = {
+    "betting": (str, "limit, pot-limit (the default), no-limit or mixed."),
+    "split": (str, "hi-lo (the default) or high."),
+    "seats": (int, "2 (the default) to 10."),
+    "blinds": (str, "Small and big; 5/10 by default."),
+    "ante": (int, "Chips from each seat."),
+    "cap": (str, "Bets a round in limit: 4 by default, or none."),
+    "free_fold": (bool, "Allow a fold when a check is free."),
+    "stack": (int, "Chips; 100 big blinds by default."),
+    "min_stack": (int, "Draw each stack between this and --stack for each hand."),
+    "period": (int, "Hands between changes of structure in the mixed game."),
+    "limit_factor": (int, "What a limit period multiplies the blinds by; 2 by default."),
+    "session": (str, "cash, freezeout, or none for single hands."),
+    "session_hands": (int, "Hands in a cash session."),
+    "schedule": (str, "A freezeout's levels as hands/small/big/ante, such as 20/5/10/0,20/10/20/0."),
+    "prizes": (str, "A freezeout's prizes by place, such as 50,30,20."),
+}
+
+
+def _numbers(text: str, separator: str, flag: str) -> list[float]:
+    try:
+        return [float(part) for part in re.split(separator, text.strip())]
+    except ValueError:
+        raise ValueError(f"--{flag} cannot be {brief(text)}. {_FLAGS[flag][1]}") from None
+
+
+def _fields(flags: dict[str, Any]) -> dict[str, Any]:
+    """Arguments for `Rules` from the flags that were given."""
+    session: dict[str, Any] = {}
+    if "session_hands" in flags:
+        session |= {"kind": "cash", "hands": flags.pop("session_hands")}
+    if "schedule" in flags:
+        levels = [_numbers(level, "/", "schedule") for level in flags.pop("schedule").split(",")]
+        session |= {"kind": "freezeout", "schedule": levels}
+    if "prizes" in flags:
+        session |= {"kind": "freezeout", "prizes": _numbers(flags.pop("prizes"), r"\s*[,/ ]\s*", "prizes")}
+    if "session" in flags:
+        session["kind"] = flags["session"]
+    if session:
+        flags["session"] = None if list(session) == ["kind"] and session["kind"].lower() == "none" else session
+    if "cap" in flags:
+        flags["cap"] = None if flags["cap"].lower() == "none" else _numbers(flags["cap"], "\0", "cap")[0]
+    return flags
+
+
+def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's `rule_fields` parameter by the flags. It receives those given, as arguments for `Rules`."""
+    parameters = [p for p in inspect.signature(command).parameters.values() if p.name != "rule_fields"]
+    for name, (kind, text) in _FLAGS.items():
+        hint: Any = Annotated[kind | None, typer.Option(help=text, rich_help_panel="Rules", show_default=False)]
+        parameters.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint))
+
+    @functools.wraps(command)
+    def with_flags(**arguments: Any) -> None:
+        given = {name: value for name in _FLAGS if (value := arguments.pop(name)) is not None}
+        command(rule_fields=_fields(given), **arguments)
+
+    with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_flags.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return with_flags

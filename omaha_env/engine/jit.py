@@ -1,0 +1,64 @@
+"""How the engine is compiled and cached."""
+
+import hashlib
+import multiprocessing
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without Numba's runtime (`_nrt`) compiled code cannot allocate, and threads do not queue for reference counts.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def _fingerprint() -> str:
+    digest = hashlib.sha256(repr(numba.config.BOUNDSCHECK).encode())
+    for source in sorted(Path(__file__).parent.glob("*.py")):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+_FINGERPRINT = _fingerprint()
+
+
+def compiled(function: Function) -> Function:
+    """Compile a small function into the compiled functions that call it."""
+    return cast(Function, numba.njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))
+
+
+def shared(function: Function) -> Function:
+    """Compile a large function once for all the compiled functions that call it."""
+    return cast(Function, numba.njit(function, no_cpython_wrapper=True, **_OPTIONS))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It runs without the GIL and is cached on disk."""
+    # Numba's cache watches only the kernel's own file, but names its entries after the function.
+    function.__qualname__ += f"_{_FINGERPRINT}"
+    try:
+        return cast(Function, numba.njit(function, nogil=True, cache=True, **_OPTIONS))
+    except RuntimeError:  # neither the install folder nor the user's cache folder can be written
+        return cast(Function, numba.njit(function, nogil=True, **_OPTIONS))
+
+
+class _CompileNotice(event.Listener):
+    """Explains the wait, once, when a kernel is not in the cache."""
+
+    said = False
+
+    def on_start(self, compile_event: Any) -> None:
+        ours = str(compile_event.data["dispatcher"].py_func.__module__).startswith(__package__)
+        if ours and not self.said and multiprocessing.parent_process() is None:
+            self.said = True
+            print("omaha_env: compiling the engine; later runs load it from a cache.", file=sys.stderr, flush=True)
+
+    def on_end(self, compile_event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

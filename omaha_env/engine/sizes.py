@@ -1,0 +1,81 @@
+"""Numbered actions: which are legal, and the move that each stands for."""
+
+from omaha_env.engine.jit import compiled, kernel
+from omaha_env.engine.state import CALL, EXACT, FOLD, ONE_RAISE, Array, Menu, Table
+
+FOLD_ACTION, CALL_ACTION, SMALLEST_RAISE, FIRST_SIZE = range(4)
+
+_NUDGE = 1 + 2.0**-50  # as floats, 0.29 * 100 falls just short of 29
+
+
+@compiled
+def sized_raise(table: Table, size: float) -> int:
+    return table.bet_to_match + int((table.pot + table.to_call) * size * _NUDGE)
+
+
+@compiled
+def raise_total(table: Table, menu: Menu, action: int) -> int:
+    """What a raising action asks for, legal or not."""
+    if menu.kind == EXACT:
+        return action - CALL_ACTION
+    if action == SMALLEST_RAISE:
+        return table.min_raise
+    if action == menu.actions - 1:
+        return table.max_raise
+    return sized_raise(table, menu.sizes[action - FIRST_SIZE])
+
+
+@compiled
+def nearest_move(table: Table, menu: Menu, action: int) -> int:
+    """The action's own move if it is legal. A free fold checks, and a raise is clipped, or calls if there is none."""
+    if action == FOLD_ACTION:
+        return FOLD if table.can_fold else CALL
+    if action == CALL_ACTION or not table.can_raise:
+        return CALL
+    return min(max(raise_total(table, menu, action), table.min_raise), table.max_raise)
+
+
+@compiled
+def is_new_size(table: Table, menu: Menu, index: int) -> bool:
+    total = sized_raise(table, menu.sizes[index])
+    new = (table.min_raise < total) & (total < table.max_raise)
+    for earlier in range(index):
+        new &= sized_raise(table, menu.sizes[earlier]) != total
+    return new
+
+
+@compiled
+def is_allowed(table: Table, menu: Menu, action: int) -> bool:
+    """Whether the seat to act may take an action. Of those with one move, the last stays, or else the lowest."""
+    if action <= CALL_ACTION:
+        return action == CALL_ACTION or table.can_fold
+    if menu.kind == EXACT:
+        return table.min_raise <= raise_total(table, menu, action) <= table.max_raise
+    if menu.kind == ONE_RAISE or action == menu.actions - 1:
+        return table.can_raise
+    if action == SMALLEST_RAISE:
+        return table.min_raise < table.max_raise
+    return is_new_size(table, menu, action - FIRST_SIZE)
+
+
+@compiled
+def write_mask(table: Table, menu: Menu, mask: Array) -> None:
+    for action in range(menu.actions):
+        mask[action] = is_allowed(table, menu, action)
+
+
+@kernel
+def list_moves(tables: Array, menus: Array, masks: Array, moves: Array) -> None:
+    """For each table and action, whether it is legal and its nearest legal move."""
+    for row in range(len(tables)):
+        write_mask(tables[row], menus[0], masks[row])
+        for action in range(moves.shape[1]):
+            moves[row, action] = nearest_move(tables[row], menus[0], action)
+
+
+@kernel
+def choose_moves(tables: Array, menus: Array, actions: Array, allowed: Array, moves: Array) -> None:
+    """For one action at each table, whether it is legal and its nearest legal move."""
+    for row in range(len(tables)):
+        allowed[row] = is_allowed(tables[row], menus[0], actions[row])
+        moves[row] = nearest_move(tables[row], menus[0], actions[row])

@@ -1,0 +1,144 @@
+"""What agents are shown."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from omaha_env.checks import integers, suggest
+from omaha_env.engine import observing
+from omaha_env.engine.state import SEAT, STREET, Table, dtype_of, from_bytes
+from omaha_env.rules import BETTING, Rules
+
+_STRUCTURES = np.array(BETTING[:3])
+_FAULTS = {
+    observing.BAD_CARDS: "its cards must be different numbers from 0 to 51, with as many on the board as its street has",
+    observing.BAD_SEAT: "its seat and button must be seats of the table",
+    observing.BAD_ROUND: "its street must be from 0 to 3",
+    observing.BAD_CHIPS: "its amounts of chips must be neither negative nor enormous, and its big blind not zero",
+    observing.BAD_HISTORY: "its history must hold streets from 0 to 3, seats of the table, and no negative amounts",
+}
+
+
+class _Column:
+    """A field of the engine's `Table` record, as an array with a row for each decision."""
+
+    def __init__(self, doc: str, by_seat: bool = False, field: str | None = None) -> None:
+        self.__doc__, self.by_seat, self.field = doc, by_seat, field
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.field = self.field or name
+
+    def __get__(self, view: "View | None", owner: type) -> np.ndarray:
+        if view is None:
+            return self  # type: ignore[return-value]
+        column = view._tables[self.field]
+        column = column.view(np.bool_) if column.dtype == np.uint8 else column
+        return column[:, : view.rules.seats] if self.by_seat else column
+
+    def __set__(self, view: "View", value: object) -> None:
+        raise AttributeError("A View's fields cannot be assigned; view.replace(...) makes a changed copy.")
+
+
+class View:
+    """A batch of decisions, one a row. It is a copy, and holds only what the seat to act may know.
+
+    Seat numbers are absolute and amounts are in chips. `view[rows]` is a smaller batch.
+    """
+
+    table = _Column("The table's number.", field="number")
+    hand_number = _Column("How many hands the table dealt before this one.")
+    blinds = _Column("(rows, 2): the small and big blind in force.")
+    ante = _Column("The ante in force.")
+    hole = _Column("(rows, 4): the seat's cards; -1 where a recorded hand does not show them.")
+    board = _Column("(rows, 5): -1 where undealt.")
+    street = _Column("0 before the flop, to 3 on the river.")
+    seat = _Column("The seat to act.")
+    button = _Column("The seat with the button.")
+    pot = _Column("All chips put in, this round's bets included.")
+    to_call = _Column("The cost of a call; 0 is a check.")
+    can_fold = _Column("Whether FOLD is legal.")
+    can_raise = _Column("Whether any raise is legal.")
+    min_raise = _Column("The smallest total to raise to, or CALL where there is no raise.")
+    max_raise = _Column("The largest total to raise to, or CALL where there is no raise.")
+    dealt_in = _Column("(rows, seats): false for seats that are out of a freezeout.", by_seat=True)
+    folded = _Column("(rows, seats).", by_seat=True)
+    stacks = _Column("(rows, seats): chips behind.", by_seat=True)
+    bets = _Column("(rows, seats): chips put in during this round.", by_seat=True)
+
+    __slots__ = ("_history", "_rules", "_tables")
+
+    def __init__(self, rules: Rules, tables: np.ndarray, history: np.ndarray) -> None:
+        """Views come from `Hand.view`, `Tables.view` and the environments."""
+        self._rules, self._tables, self._history = rules, tables, history
+
+    @property
+    def rules(self) -> Rules:
+        return self._rules
+
+    @property
+    def betting(self) -> np.ndarray:
+        """The structure in force: "limit", "pot-limit" or "no-limit"."""
+        return _STRUCTURES[self._tables["betting"]]
+
+    @property
+    def history(self) -> np.ndarray:
+        """(rows, moves, 4): the street, seat, move and chips paid of each move so far, padded with (-1, -1, 0, 0)."""
+        return self._history[:]
+
+    def __len__(self) -> int:
+        return len(self._tables)
+
+    def __getitem__(self, rows: Any) -> "View":
+        numbers = np.atleast_1d(np.arange(len(self))[rows])
+        tables = self._tables.take(numbers)
+        return View(self._rules, tables, self._history[:, : tables["moves"].max(initial=0)].take(numbers, axis=0))
+
+    def replace(self, **fields: Any) -> "View":
+        """A copy with other values in some fields, to ask what an agent would do with, say, other `hole` cards."""
+        copy = self[:]
+        names = [name for name, column in vars(View).items() if isinstance(column, _Column)]
+        for name, values in fields.items():
+            if name not in names:
+                raise ValueError(f"A View has no field {name!r} to replace. {suggest(name, names)}")
+            column = getattr(copy, name)
+            column[...] = values if column.dtype == np.bool_ else integers(values, name)
+        checked(copy)
+        return copy
+
+    @staticmethod
+    def concatenate(views: Sequence["View"]) -> "View":
+        """One batch of the decisions of several, at tables of the same size. It has the `rules` of the first."""
+        if len({view.rules.seats for view in views}) != 1:
+            raise ValueError("concatenate needs at least one View, and all of them with the same number of seats.")
+        tables = from_bytes(Table, b"".join(view._tables.tobytes() for view in views))
+        history = np.zeros((len(tables), max(view._history.shape[1] for view in views), 4), np.int64)
+        history[..., [STREET, SEAT]] = -1
+        start = 0
+        for view in views:
+            history[start : start + len(view), : view._history.shape[1]] = view._history
+            start += len(view)
+        return View(views[0].rules, tables, history)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (self._rules, self._tables.tobytes(), self._history)
+
+    def __repr__(self) -> str:
+        return f"<View of {len(self)} decisions>"
+
+
+def _restore(rules: Rules, tables: bytes, history: np.ndarray) -> View:
+    return View(rules, from_bytes(Table, tables), history.copy())
+
+
+def checked(view: View) -> tuple[np.ndarray, np.ndarray]:
+    """A view's records and history, once they are known to be safe for compiled code."""
+    if not isinstance(view, View):
+        raise ValueError(f"Expected a View, as from hand.view() or tables.view(), not a {type(view).__name__}.")
+    tables, history = view._tables, view._history
+    if tables.dtype != dtype_of(Table) or history.dtype != np.int64 or history.shape[::2] != (len(tables), 4):
+        raise ValueError("This View was not made by the engine: get one from hand.view() or tables.view().")
+    row, fault = observing.first_fault(tables, history)
+    if row >= 0:
+        raise ValueError(f"Row {row} of the View was changed into something impossible: {_FAULTS[fault]}.")
+    return tables, history
