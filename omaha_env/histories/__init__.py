@@ -1,1 +1,6 @@
-"""Hand histories."""
+"""Hand histories: write hands as PHH, and read PHH and PokerStars text. docs/histories.md is the manual."""
+
+from omaha_env.histories.log import HandLog
+from omaha_env.histories.writing import to_phh
+
+__all__ = ["HandLog", "to_phh"]
