@@ -25,8 +25,14 @@ class Canvas:
         self._surface.fill(colour)
 
     def box(self, centre: Point, width: float, height: float, colour: Colour, radius: float = 0) -> None:
-        corner = _scaled((centre[0] - width / 2, centre[1] - height / 2))
-        pygame.draw.rect(self._surface, colour, (corner, _scaled((width, height))), 0, round(radius * _SCALE))
+        # Two bars and four discs take a fraction of the time of pygame's own rounded rectangle.
+        box = pygame.Rect(_scaled((centre[0] - width / 2, centre[1] - height / 2)), _scaled((width, height)))
+        curve = round(radius * _SCALE)
+        inner = box.inflate(-2 * curve, -2 * curve)
+        self._surface.fill(colour, inner.inflate(2 * curve, 0))
+        self._surface.fill(colour, inner.inflate(0, 2 * curve))
+        for corner in (inner.topleft, inner.topright, inner.bottomleft, inner.bottomright):
+            pygame.draw.circle(self._surface, colour, corner, curve)
 
     def disc(self, centre: Point, radius: float, colour: Colour) -> None:
         pygame.draw.circle(self._surface, colour, _scaled(centre), radius * _SCALE)

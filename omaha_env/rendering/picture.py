@@ -76,7 +76,8 @@ def _tag(seat: Seat, halves: set[str]) -> tuple[str, Colour]:
     """The words under a seat."""
     if seat.payoff is not None:
         won = " and ".join(sorted(halves - {""})) or seat.status
-        return f"{won}  {signed(seat.payoff)}".strip(), _GREEN if seat.payoff > 0 else _RED if seat.payoff else _GREY
+        words = ", ".join(filter(None, [won, signed(seat.payoff) if seat.payoff else "even" * seat.live]))
+        return words, _GREEN if seat.payoff > 0 else _RED if seat.payoff else _GREY
     if not seat.live:
         return seat.status, _GREY
     colour = {"to act": _GOLD, "all-in": _RED}.get(seat.status, _BLUE)

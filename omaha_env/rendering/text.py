@@ -7,6 +7,7 @@ from omaha_env.cards import format_cards
 from omaha_env.rendering.scene import Scene, Seat, cells, signed, winners
 
 WIDTH = 79
+_LEAST_ROOM, _INDENT = 24, 8
 _GLUE = "\N{NO-BREAK SPACE}"  # keeps five cards on one line; it never reaches the output
 
 
@@ -22,7 +23,7 @@ def table_lines(scene: Scene) -> list[str]:
         marks = (">" if seat.status == "to act" else " ") + ("D" if number == scene.button else " ")
         chips = signed(seat.payoff) if seat.payoff is not None else f"{seat.bet:,}" if seat.bet else ""
         rows.append([marks, seat.name, f"{seat.stack:,}", chips, format_cards(seat.cards), _remark(scene, seat)])
-    return [f"{scene.stage}{board}  pot {scene.pot:,}", *_columns(rows, right=(2, 3))]
+    return [f"{scene.stage}{board}  pot {scene.pot:,}", *columns(rows, right=(2, 3))]
 
 
 def pot_lines(scene: Scene) -> list[str]:
@@ -37,7 +38,7 @@ def pot_lines(scene: Scene) -> list[str]:
                     words += f" ({format_cards(share.made.cards, _GLUE)})"
                     named.add(share.made)
             rows.append([f"{pot.name}:" if share is pot.shares[0] else "", words])
-    return _columns(rows, gap=" ")
+    return columns(rows, gap=" ")
 
 
 def _remark(scene: Scene, seat: Seat) -> str:
@@ -48,8 +49,8 @@ def _remark(scene: Scene, seat: Seat) -> str:
     return ", ".join(filter(None, [seat.last_move, seat.status]))
 
 
-def _columns(rows: Sequence[Sequence[str]], right: Sequence[int] = (), gap: str = "  ") -> list[str]:
-    """Line the columns up. The last one wraps within itself."""
+def columns(rows: Sequence[Sequence[str]], right: Sequence[int] = (), gap: str = "  ") -> list[str]:
+    """Line the columns up. The last one wraps within itself, or moves down a line if it is too narrow."""
     widths = [max(map(cells, column)) for column in zip(*rows, strict=True)]
     lines = []
     for *fields, last in rows:
@@ -57,7 +58,11 @@ def _columns(rows: Sequence[Sequence[str]], right: Sequence[int] = (), gap: str 
         for column, field in enumerate(fields):
             padding = " " * (widths[column] - cells(field))
             start += (padding + field if column in right else field + padding) + gap
-        for part in textwrap.wrap(last, max(WIDTH - cells(start), 16), break_on_hyphens=False) or [""]:
+        room = WIDTH - cells(start) - (cells(last) - len(last))  # textwrap counts letters, and some are wide
+        if room < min(len(last), _LEAST_ROOM):
+            lines.append(start.rstrip())
+            start, room = " " * _INDENT, room + cells(start) - _INDENT
+        for part in textwrap.wrap(last, max(room, _LEAST_ROOM), break_on_hyphens=False) or [""]:
             lines.append((start + part.replace(_GLUE, " ")).rstrip())
             start = " " * cells(start)
     return lines

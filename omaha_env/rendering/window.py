@@ -1,6 +1,7 @@
 """The window of the "human" render mode."""
 
 import os
+import sys
 import time
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from omaha_env.rendering.picture import HEIGHT, WIDTH
 from omaha_env.rendering.sdl import pygame, switched_on
 
+_SIGNS_OF_A_DISPLAY = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")
 _UNSEEN_DRIVERS = ("dummy", "offscreen", "evdev")  # SDL falls back on these where there is no screen
 
 
@@ -20,6 +22,8 @@ class Window:
 
     def __init__(self) -> None:
         self._dismissed, self._due = False, 0.0
+        if sys.platform == "linux" and not any(map(os.environ.get, _SIGNS_OF_A_DISPLAY)):
+            raise NoDisplay("there is no display")  # SDL would find the same, but print errors as it looks
         try:
             self._screen()
         except pygame.error as error:
