@@ -1,0 +1,68 @@
+"""From files and folders to records."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from omaha_env.histories import phh, pokerstars
+from omaha_env.histories.record import Record
+from omaha_env.histories.replaying import replay
+from omaha_env.histories.splitting import Excerpt, split_hands
+from omaha_env.histories.transcript import Mismatch, Skip
+
+_SUFFIXES = (".phh", ".phhs", ".txt")
+
+
+def read_hands(path: str | os.PathLike[str]) -> Iterator[Record]:
+    """Each hand of a PHH or PokerStars file, played through the engine, one at a time.
+
+    A faulty hand is a record with a reason, never an exception; a file that is no history raises `ValueError`.
+    A folder gives the hands of the .phh, .phhs and .txt files under it, and a skipped record for each unreadable one.
+    """
+    path = Path(path).expanduser()
+    path.stat()  # a wrong path is reported here, not at the first hand
+    return _read_folder(path) if path.is_dir() else _read_file(path)
+
+
+def _read_folder(folder: Path) -> Iterator[Record]:
+    any_read = False
+    for path in _files_under(folder):
+        try:
+            yield from _read_file(path)
+            any_read = True
+        except (ValueError, OSError) as error:
+            yield Record(path.name, str(path), 1, "skipped", str(error))
+    if not any_read:
+        raise ValueError(f"{folder} holds no hand histories in files that end in {', '.join(_SUFFIXES)}.")
+
+
+def _files_under(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        yield from (path for path in paths if path.suffix.lower() in _SUFFIXES and path.is_file())
+
+
+def _read_file(path: Path) -> Iterator[Record]:
+    return (_record(excerpt, path) for excerpt in split_hands(path))
+
+
+def _record(excerpt: Excerpt, path: Path) -> Record:
+    line = excerpt.first_line
+    name = excerpt.name or (path.stem if line == 1 else f"{path.stem}:{line}")
+    record = Record(name, str(path), line)
+    try:
+        if excerpt.too_large:
+            raise Skip(excerpt.too_large)
+        if excerpt.is_phh:
+            fields = phh.load_fields(excerpt.lines, line)
+            record.id = phh.hand_id(fields) or name
+            replay(phh.transcribe(fields), record)
+        else:
+            replay(pokerstars.transcribe(excerpt.lines), record)
+    except Mismatch as mismatch:
+        record.status, record.reason = "mismatch", str(mismatch)
+    except ValueError as error:  # a Skip, or stakes and stacks that the engine refuses
+        reason = str(error) if isinstance(error, Skip) else f"outside our rules: {error}"
+        return Record(record.id, record.file, line, "skipped", reason)
+    return record
