@@ -31,7 +31,7 @@ def play(
     rule_fields: dict[str, Any],
     agents: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[AGENT]...", help="Your opponents; equity by default.", show_default=False),
+        typer.Argument(metavar="AGENT", help="Your opponents; equity by default.", show_default=False),
     ] = None,
     hands: Annotated[int | None, typer.Option(help="Stop after this many hands.")] = None,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same deals; fresh by default.")] = None,
