@@ -1,1 +1,55 @@
-"""Players."""
+"""Players for Omaha: baselines, networks, and your own code. Torch is loaded only for networks."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from omaha_agents.functions import Decision, from_function
+from omaha_agents.loading import load
+from omaha_env import Agent, Rules
+from omaha_env.actions import DEFAULT_BET_SIZES, BetSizes
+from omaha_env.checks import brief
+from omaha_env.encodings import Encoding
+
+__all__ = ["Decision", "from_function", "from_sb3", "from_torch", "load", "save"]
+
+
+def from_sb3(
+    model: Any,
+    encoding: Encoding = "cards",
+    bet_sizes: BetSizes = DEFAULT_BET_SIZES,
+    *,
+    rules: Rules | None = None,
+    greedy: bool | None = None,
+) -> Agent:
+    """A frozen copy of a MaskablePPO, PPO, A2C or DQN model, with the encoding and bet sizes that it was trained on.
+
+    It samples its policy unless `greedy`, which is DQN's default. `rules` become the default game for tournaments.
+    """
+    from omaha_agents.network import sb3_agent
+
+    return sb3_agent(model, encoding, bet_sizes, rules, greedy)
+
+
+def from_torch(
+    network: Any,
+    encoding: Encoding = "cards",
+    bet_sizes: BetSizes = DEFAULT_BET_SIZES,
+    *,
+    rules: Rules | None = None,
+    greedy: bool = False,
+) -> Agent:
+    """A frozen copy of a torch module that maps observations to a logit for each action. Masks are applied for it."""
+    from omaha_agents.network import NetworkAgent
+
+    return NetworkAgent(network, encoding, bet_sizes, rules, greedy)
+
+
+def save(agent: Agent, folder: str | os.PathLike[str]) -> None:
+    """Write a network agent as `agent.json` and `weights.safetensors`, for `load` to open."""
+    from omaha_agents.network import NetworkAgent
+    from omaha_agents.storage import save_agent
+
+    if not isinstance(agent, NetworkAgent):
+        raise ValueError(f"Only an agent from from_sb3, from_torch or a folder can be saved, not {brief(agent)}.")
+    save_agent(agent, Path(folder))

@@ -1,0 +1,91 @@
+"""Finds an agent from what a user types."""
+
+import inspect
+import os
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from omaha_agents.equity import EquityAgent
+from omaha_agents.functions import from_function
+from omaha_agents.own_code import defined_in, import_named, names_code
+from omaha_agents.rules import RulesAgent
+from omaha_agents.simple import CallAgent, RaiseAgent
+from omaha_env import Agent
+from omaha_env.agent import RandomAgent, check_agent
+from omaha_env.checks import brief, suggest
+
+BUILT_IN: dict[str, Callable[[], Agent]] = {
+    "random": RandomAgent,
+    "call": CallAgent,
+    "raise": RaiseAgent,
+    "rules": RulesAgent,
+    "equity": EquityAgent,
+}
+
+
+def agent_folder(path: Path) -> Path | None:
+    """The folder with the agent's files, given that folder or its run's."""
+    return next((folder for folder in (path, path / "agent") if os.path.isfile(folder / "agent.json")), None)  # noqa: PTH113 (never raises)
+
+
+def _only_agent(module: ModuleType, spec: str) -> Any:
+    """What a file offers when no name is given: `agent`, its one agent class, or a function `decide`."""
+    own = defined_in(module)
+    classes = {name: value for name, value in own.items() if inspect.isclass(value) and hasattr(value, "act")}
+    leaves = [kind for kind in classes.values() if not any(kind in other.__mro__[1:] for other in classes.values())]
+    if hasattr(getattr(module, "agent", None), "act"):
+        return module.agent
+    if len(leaves) > 1:
+        raise ValueError(
+            f"{spec} defines several agents ({', '.join(classes)}): name one, as in {spec}:{min(classes)}."
+        )
+    if not leaves and "decide" not in own:
+        raise ValueError(f"{spec} must define a class with act(view, rng), a function decide(decision), or `agent`.")
+    return leaves[0] if leaves else own["decide"]
+
+
+def _from_code(spec: str) -> Agent:
+    module, named = import_named(spec)
+    found = _only_agent(module, spec) if named is None else named
+    if inspect.isfunction(found) and len(inspect.signature(found).parameters) == 1:
+        return from_function(found)
+    if not inspect.isclass(found):
+        return check_agent(found)
+    if not hasattr(found, "act"):  # so that a name cannot make just any object
+        raise ValueError(f"{spec} is not an agent: it has no act(view, rng) method.")
+    try:
+        return found()
+    except (Exception, SystemExit) as error:
+        raise ValueError(f"Making {spec} with no arguments failed with {type(error).__name__}: {error}") from error
+
+
+def load(spec: str | os.PathLike[str]) -> Agent:
+    """An agent from a built-in name, a run or agent folder, "my_package.bots:MyBot", or "bot.py[:MyBot]".
+
+    A built-in name wins over a folder of that name, and "./" forces the folder. Only the last two forms run code.
+    """
+    if not isinstance(spec, str | os.PathLike):
+        raise ValueError(f"load takes a name or a path, not {brief(spec)}.")
+    text = os.fspath(spec).strip()
+    if isinstance(spec, str) and text.lower() in BUILT_IN:
+        return BUILT_IN[text.lower()]()
+    path = Path(text).expanduser()
+    if text and (folder := agent_folder(path)):
+        from omaha_agents.storage import load_agent  # torch takes seconds to import
+
+        return load_agent(folder)
+    if names_code(text):
+        return _from_code(text)
+    if path.suffix.lower() == ".zip":
+        raise ValueError(
+            f"{text} looks like an SB3 file, and opening one runs the code in it. If you trust it, load it with SB3, "
+            "then pass the model to omaha_agents.from_sb3 and the result to omaha_agents.save."
+        )
+    if text and os.path.isdir(path):  # noqa: PTH112 (never raises)
+        raise ValueError(f"{text} holds no agent: it has neither agent.json nor agent/agent.json.")
+    raise ValueError(
+        f"There is no agent {brief(text)}. {suggest(text, BUILT_IN)} "
+        "An agent can also be a run or agent folder, 'bot.py[:MyBot]' or 'my_package.bots:MyBot'."
+    )

@@ -1,0 +1,103 @@
+"""Agents that play from a torch network. Importing this module loads torch."""
+
+import copy
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from omaha_env import Actions, Hand, Rules, View, encode
+from omaha_env.actions import BetSizes, check_bet_sizes, is_nearest
+from omaha_env.agent import sample_moves
+from omaha_env.checks import brief, flag
+from omaha_env.encodings import Encoding, built_in
+from omaha_env.rules import check_rules
+
+
+class NetworkAgent:
+    """A network from observations to a score for each action. It brings its encoding and bet sizes to any table."""
+
+    def __init__(
+        self,
+        network: nn.Module,
+        encoding: Encoding,
+        bet_sizes: BetSizes,
+        rules: Rules | None = None,
+        greedy: bool = False,
+        illegal: str = "raise",
+    ) -> None:
+        if not isinstance(network, nn.Module):
+            raise ValueError(f"Expected a torch.nn.Module from observations to action scores, not {brief(network)}.")
+        self.network = copy.deepcopy(network).cpu().eval().requires_grad_(False)  # frozen while the original trains on
+        self.encoding = encoding if callable(encoding) else built_in(encoding).name
+        self.bet_sizes = check_bet_sizes(bet_sizes)
+        self.rules = None if rules is None else check_rules(rules)
+        self.greedy, self.nearest = flag(greedy, "greedy"), is_nearest(illegal)
+        self.actions = self._fit_actions()
+
+    def _fit_actions(self) -> Actions:
+        """The actions that the network's outputs stand for."""
+        view = Hand(self.rules or Rules(), seed=0).view(0)
+        try:
+            scores = self._scores(view)
+        except (RuntimeError, TypeError, AttributeError) as error:
+            shape = encode(view, self.encoding).shape[1:]
+            raise ValueError(
+                f"The network cannot turn {brief(self.encoding)} observations, of the shape {shape}, into one tensor. "
+                f"Give the encoding that it was trained with. ({error})"
+            ) from error
+        count = scores.shape[-1]
+        if count == 3:
+            actions = Actions(Rules("limit"))
+        else:
+            actions = Actions(Rules(stack=max(count - 2, 1) if self.bet_sizes == "exact" else None), self.bet_sizes)
+        if tuple(scores.shape) != (1, len(actions)):
+            raise ValueError(
+                f"For one decision the network returns the shape {tuple(scores.shape)}, but bet_sizes={self.bet_sizes} "
+                f"has {len(actions)} actions, and limit has 3. Give the bet sizes that it was trained with."
+            )
+        return actions
+
+    def _scores(self, view: View) -> torch.Tensor:
+        with torch.inference_mode():
+            return self.network(torch.from_numpy(np.ascontiguousarray(encode(view, self.encoding))))
+
+    def probabilities(self, view: View) -> tuple[np.ndarray, np.ndarray]:
+        mask, moves = self.actions._list(view, len(self.actions))
+        scores = self._scores(view).numpy().astype(np.float64)
+        if not self.nearest:
+            scores[~mask] = -np.inf
+        best = scores.max(1, keepdims=True)
+        if not np.isfinite(best).all():
+            raise ValueError("The network's scores are not finite numbers: its training may have diverged.")
+        if self.greedy:
+            return np.take_along_axis(moves, scores.argmax(1)[:, None], 1), np.ones((len(view), 1))
+        probs = np.exp(scores - best)
+        return moves, probs / probs.sum(1, keepdims=True)
+
+    def act(self, view: View, rng: np.random.Generator) -> np.ndarray:
+        return sample_moves(*self.probabilities(view), rng)
+
+
+class AsFloats(nn.Module):
+    def forward(self, observations: torch.Tensor) -> torch.Tensor:
+        return observations.float()
+
+
+def sb3_agent(
+    model: Any, encoding: Encoding, bet_sizes: BetSizes, rules: Rules | None, greedy: bool | None
+) -> NetworkAgent:
+    policy = getattr(model, "policy", model)
+    values = hasattr(policy, "q_net")
+    if values and hasattr(policy.q_net, "q_net"):
+        reader, layers = policy.q_net.features_extractor, list(policy.q_net.q_net)
+    elif hasattr(policy, "mlp_extractor") and not hasattr(policy, "lstm_actor"):
+        reader, layers = policy.pi_features_extractor, [*policy.mlp_extractor.policy_net, policy.action_net]
+    else:
+        raise ValueError(f"from_sb3 takes a MaskablePPO, PPO, A2C or DQN model, not {brief(model)}.")
+    readers = [] if type(reader).__name__ == "FlattenExtractor" else [reader]
+    # A model that knows no masks learned with its illegal actions turned into the nearest legal ones.
+    illegal = "raise" if type(getattr(policy, "action_dist", None)).__name__.startswith("Maskable") else "nearest"
+    network = nn.Sequential(AsFloats(), *(readers or [nn.Flatten()]), *layers)
+    return NetworkAgent(network, encoding, bet_sizes, rules, values if greedy is None else greedy, illegal)
