@@ -27,8 +27,8 @@ def check_bet_sizes(bet_sizes: Any) -> tuple[float, ...] | str:
     sound = all(isinstance(size, Real) and size is not True and 0 < float(size) <= _LARGEST_SIZE for size in listed)
     if not sound or len(listed) > MAX_SIZES:
         raise ValueError(
-            f"bet_sizes must be 'exact' or a list of at most {MAX_SIZES} fractions of the pot, each above 0 and at most "
-            f"{_LARGEST_SIZE}, such as (0.5, 1.0), not {brief(bet_sizes)}."
+            f"bet_sizes must be 'exact' or a list of at most {MAX_SIZES} fractions of the pot, each above 0 and at "
+            f"most {_LARGEST_SIZE}, such as (0.5, 1.0), not {brief(bet_sizes)}."
         )
     return tuple(float(size) for size in listed)
 
@@ -38,7 +38,7 @@ def is_nearest(illegal: str) -> bool:
 
 
 class Actions:
-    """Action 0 folds, 1 checks or calls, 2 is the smallest raise, then come the `bet_sizes`, and last the largest raise.
+    """Action 0 folds, 1 checks or calls, 2 is the smallest raise, then come the `bet_sizes`, and last the largest.
 
     Limit has only the first three. With `bet_sizes="exact"`, action `k` from 2 on raises to `k - 1` chips.
 

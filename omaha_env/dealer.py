@@ -31,6 +31,8 @@ class Dealer:
         self.games, self.ranks = game_of(self.rules), rank_tables()
         self.tables, self.sessions = states["table"], states["session"]
         self.seat = self.tables["seat"]  # to act at each table, or NOBODY
+        self.session_over = self.sessions["over"]
+        self.hand_rewards = self.sessions["rewards"][:, : self.rules.seats]
         self.rows = np.arange(len(states), dtype=np.int64)
 
     def reseed(self, seed: int | None) -> None:
@@ -42,7 +44,7 @@ class Dealer:
         dealing.deal_rows(self.states, self.games, self.ranks, rows)
 
     def abandon_sessions(self, rows: np.ndarray) -> None:
-        self.sessions["over"][rows] = True
+        self.session_over[rows] = True
 
     def check_moves(self, moves: np.ndarray, rows: np.ndarray) -> None:
         bad = dealing.first_illegal(self.states, rows, moves)
@@ -72,7 +74,7 @@ class Dealer:
 
     def rewards(self, rows: np.ndarray) -> np.ndarray:
         """(rows, seats), for the hands that are over."""
-        return self.sessions["rewards"][rows, : self.rules.seats]
+        return self.hand_rewards[rows]
 
     def single(self, row: int) -> "Dealer":
         """A copy of one table."""

@@ -11,11 +11,9 @@ from omaha_env.checks import brief, one_of, seed_key, whole
 from omaha_env.dealer import Dealer
 from omaha_env.engine import dealing
 from omaha_env.engine.state import CALL, FOLD, NO_CARD, NOBODY
-from omaha_env.moves import IllegalMove, Legal, Move, legal_at
+from omaha_env.moves import IllegalMove, Legal, Move, legal_at, whole_move
 from omaha_env.rules import BETTING, MAX_CHIPS, Rules, check_rules
 from omaha_env.view import View
-
-_ANY_MOVE = 2**62
 
 
 class Award(NamedTuple):
@@ -62,7 +60,7 @@ class Hand:
         betting: str | None = None,
     ) -> None:
         self._prepare(rules, stacks, button, holes, board, seed, betting)
-        dealing.start_one(self._dealer.states, self._dealer.games, self._dealer.ranks)
+        dealing.start_all(self._dealer.states, self._dealer.games, self._dealer.ranks)
 
     def _prepare(
         self,
@@ -124,12 +122,7 @@ class Hand:
 
     def play(self, move: int) -> None:
         """Play `FOLD`, `CALL` or a total to raise to. An illegal move raises `IllegalMove` and changes nothing."""
-        try:
-            move = whole(move, "A move", -_ANY_MOVE, _ANY_MOVE)
-        except ValueError:
-            choices = "" if self.over else f" Seat {self.actor} may: {self.legal}."
-            raise IllegalMove(f"A move is FOLD, CALL or a whole number of chips, not {brief(move)}.{choices}") from None
-        self._dealer.play([move], self._dealer.rows)
+        self._dealer.play([whole_move(move, self._table)], self._dealer.rows)
 
     def fold(self) -> None:
         self.play(FOLD)

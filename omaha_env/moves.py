@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from omaha_env.checks import brief, whole
 from omaha_env.engine.state import CALL, FOLD, NOBODY
+
+_ANY_MOVE = 2**62
 
 
 class IllegalMove(ValueError):
@@ -39,6 +42,15 @@ class Move(NamedTuple):
 def legal_at(table: np.void) -> Legal:
     raises = (int(table["min_raise"]), int(table["max_raise"])) if table["can_raise"] else (None, None)
     return Legal(bool(table["can_fold"]), int(table["to_call"]), *raises)
+
+
+def whole_move(move: object, table: np.void) -> int:
+    """A move that fits the engine's integers, legal or not."""
+    try:
+        return whole(move, "A move", -_ANY_MOVE, _ANY_MOVE)
+    except ValueError:
+        choices = "" if table["seat"] == NOBODY else f" Seat {table['seat']} may: {legal_at(table)}."
+        raise IllegalMove(f"A move is FOLD, CALL or a whole number of chips, not {brief(move)}.{choices}") from None
 
 
 def refusal(table: np.void, move: int, where: str = "") -> IllegalMove:

@@ -12,7 +12,7 @@ from omaha_env.rules import BETTING, Rules
 
 _STRUCTURES = np.array(BETTING[:3])
 _FAULTS = {
-    observing.BAD_CARDS: "its cards must be different numbers from 0 to 51, with as many on the board as its street has",
+    observing.BAD_CARDS: "its cards must be different numbers from 0 to 51, and its board must fit its street",
     observing.BAD_SEAT: "its seat and button must be seats of the table",
     observing.BAD_ROUND: "its street must be from 0 to 3",
     observing.BAD_CHIPS: "its amounts of chips must be neither negative nor enormous, and its big blind not zero",

@@ -26,8 +26,9 @@ def prepare_one(states: Array, games: Array) -> None:
 
 
 @kernel
-def start_one(states: Array, games: Array, ranks: Array) -> None:
-    start_hand(states[0], games[0], ranks[0])
+def start_all(states: Array, games: Array, ranks: Array) -> None:
+    for row in range(len(states)):
+        start_hand(states[row], games[0], ranks[0])
 
 
 @kernel

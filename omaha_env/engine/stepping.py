@@ -12,7 +12,7 @@ from omaha_env.engine.sizes import is_allowed, nearest_move, write_mask
 from omaha_env.engine.state import NOBODY, ONE_HAND, Array, Deck, Game, State, Table, dtype_of
 
 ACTIONS, MOVES, DEAL, LOOK = range(4)  # what a step does before it observes
-MAX_SKIPPED = 100_000  # hands in a row with no decision
+MAX_SKIPPED = 10_000  # hands in a row with no decision
 STUCK = REFUSED = -2
 _CACHE_LINE = 64
 _BUSY_BYTES = dtype_of(Table).itemsize + dtype_of(Deck).itemsize

@@ -1,0 +1,176 @@
+"""One learning seat at each table, with agents in the others. The Gymnasium and SB3 environments are views of this."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from omaha_env.actions import Actions, is_nearest
+from omaha_env.agent import Agent, RandomAgent, check_agent
+from omaha_env.checks import brief, seed_key, whole
+from omaha_env.dealer import Dealer
+from omaha_env.encodings import BuiltIn, Custom
+from omaha_env.engine.sizes import CALL_ACTION
+from omaha_env.engine.state import NOBODY
+from omaha_env.engine.stepping import MAX_SKIPPED
+from omaha_env.lineup import EMPTY, Lineup
+from omaha_env.moves import IllegalMove
+from omaha_env.tables import never_a_decision
+from omaha_env.view import View
+
+
+@dataclass
+class Outcome:
+    """What became of the learner at each table since it was last asked to act."""
+
+    rewards: np.ndarray  # from the hand in which it acted
+    ended: np.ndarray
+    skipped_hands: np.ndarray
+    skipped_rewards: np.ndarray
+    illegal_action: np.ndarray
+    place: np.ndarray
+    final_obs: np.ndarray | None = None  # for the rows that ended, where a new episode has begun
+
+    INFO_KEYS = ("skipped_hands", "skipped_rewards", "illegal_action", "place")
+
+    @classmethod
+    def empty(cls, count: int) -> "Outcome":
+        return cls(*(np.zeros(count, kind) for kind in (float, bool, int, float, int, float)))
+
+    def info(self) -> dict[str, np.ndarray]:
+        return {key: getattr(self, key) for key in self.INFO_KEYS}
+
+
+def _chances(weights: Sequence[float] | None, count: int) -> np.ndarray:
+    chances = np.ones(count) if weights is None else np.asarray(weights, float)
+    if chances.shape != (count,) or not np.isfinite(chances).all() or chances.min() < 0 or not chances.any():
+        raise ValueError(f"weights must give each of the {count} opponents a number from 0 up, not {brief(weights)}.")
+    return chances / chances.sum()
+
+
+class Solo:
+    """Plays the other seats, and every hand in which the learner has no say, until the learner is to act."""
+
+    def __init__(
+        self,
+        dealer: Dealer,
+        actions: Actions,
+        encoder: BuiltIn | Custom,
+        opponents: Sequence[Agent] | None,
+        weights: Sequence[float] | None,
+        seat: int,
+        illegal: str,
+    ) -> None:
+        listed: Sequence[Any] = opponents if isinstance(opponents, list | tuple) else [opponents]
+        agents = [RandomAgent()] if opponents is None or not listed else [check_agent(agent) for agent in listed]
+        self.dealer, self.actions, self.encoder = dealer, actions, encoder
+        self.lineup, self.chances = Lineup(dealer, agents), _chances(weights, len(agents))
+        self.seat, self.nearest = whole(seat, "seat", 0, dealer.rules.seats - 1), is_nearest(illegal)
+        self.rng = np.random.default_rng(seed_key(None))
+        self.on_hand_over: Callable[[], None] | None = None
+        self.view: View | None = None
+
+    def reseed(self, seed: int) -> None:
+        self.dealer.reseed(seed)
+        self.rng = np.random.default_rng(seed_key(seed, "opponents"))
+        self.lineup.forget()
+
+    def reset(self, rows: np.ndarray | None = None) -> Outcome:
+        """Begin new episodes."""
+        outcome, rows = Outcome.empty(len(self.dealer.rows)), self.dealer.rows if rows is None else rows
+        self._begin(rows)
+        self._advance(rows, outcome, played=rows[:0], restart=False)
+        return outcome
+
+    def step(self, actions: Any, restart: bool = False, idle: np.ndarray | None = None) -> Outcome:
+        """Take an action at each table.
+
+        With `restart`, a table whose episode ends begins the next at once. Tables flagged `idle` ignore their action
+        and begin a new episode.
+        """
+        if self.view is None:
+            raise RuntimeError("No hand is dealt: call reset() first.")
+        outcome, rows = Outcome.empty(len(self.dealer.rows)), self.dealer.rows
+        played = rows if idle is None else rows[~idle]
+        if (self.dealer.seat[played] != self.seat).any():
+            raise RuntimeError("The episode is over: call reset() first.")
+        view, chosen = (self.view, actions) if idle is None else (self.view[played], actions[played])
+        moves, allowed = self.actions._choose(view, chosen, self.nearest)
+        outcome.illegal_action[played] = ~allowed
+        self.dealer.play(moves, played)
+        if idle is not None:
+            self._begin(rows[idle])
+        self._advance(rows, outcome, played, restart)
+        return outcome
+
+    def observe(self) -> np.ndarray:
+        assert self.view is not None
+        return self.encoder(self.view)
+
+    def masks(self) -> np.ndarray:
+        """Never all false, which learners read as all true: after the end of an episode, a call is left."""
+        if self.view is None:
+            raise RuntimeError("No hand is dealt: call reset() first.")
+        masks = self.actions.mask(self.view)
+        masks[:, CALL_ACTION] = True
+        return masks
+
+    def _begin(self, rows: np.ndarray) -> None:
+        shape = (len(rows), self.dealer.rules.seats)
+        seated = self.chances.cumsum()[:-1].searchsorted(self.rng.random(shape), side="right")
+        seated[:, self.seat] = EMPTY
+        self.lineup.seated[rows] = seated
+        self.dealer.abandon_sessions(rows)
+        self.dealer.deal(rows)
+
+    def _advance(self, rows: np.ndarray, outcome: Outcome, played: np.ndarray, restart: bool) -> None:
+        dealer, self.view = self.dealer, None
+        in_episode = np.zeros(len(dealer.rows), bool)  # the learner has acted in the episode
+        in_episode[played] = True
+        in_hand = in_episode.copy()
+        finals: list[tuple[np.ndarray, View]] = []
+        while len(rows := rows[dealer.seat[rows] != self.seat]):
+            over = dealer.seat[rows] == NOBODY
+            finished, rows = rows[over], rows[~over]
+            self._play_opponents(rows)
+            if not len(finished):
+                continue
+            closed = self._close_hands(finished, outcome, in_hand)
+            dealer.deal(finished[~closed])
+            ended = finished[closed & in_episode[finished]]
+            outcome.ended[ended], in_episode[ended] = True, False
+            outcome.place[ended] = dealer.sessions["places"][ended, self.seat]
+            if restart and len(ended):
+                finals.append((ended, dealer.view(ended, self.seat)))
+            again = closed if restart else closed & ~outcome.ended[finished]
+            self._begin(finished[again])
+            rows = np.concatenate([rows, finished[again | ~closed]])
+        if finals:
+            order = np.concatenate([ended for ended, _ in finals]).argsort()
+            outcome.final_obs = self.encoder(View.concatenate([view for _, view in finals]))[order]
+        self.view = dealer.view(dealer.rows, self.seat)
+
+    def _play_opponents(self, rows: np.ndarray) -> None:
+        for index, agent, waiting in self.lineup.to_act(rows):
+            moves = agent.act(self.dealer.view(waiting), self.rng)
+            try:
+                self.dealer.play(moves, waiting)
+            except ValueError as error:
+                raise IllegalMove(f"Opponent {index} ({type(agent).__name__}) broke the rules. {error}") from None
+
+    def _close_hands(self, rows: np.ndarray, outcome: Outcome, in_hand: np.ndarray) -> np.ndarray:
+        """Book the finished hands. Returns which of them end the learner's session."""
+        if self.on_hand_over is not None:
+            self.on_hand_over()
+        for row, seat in self.lineup.to_tell(rows):
+            self.lineup.tell(row, seat)
+        sessions = self.dealer.sessions
+        rewards, acted = sessions["rewards"][rows, self.seat], in_hand[rows]
+        outcome.rewards[rows] += rewards * acted
+        outcome.skipped_rewards[rows] += rewards * ~acted
+        outcome.skipped_hands[rows] += ~acted
+        in_hand[rows] = False
+        if outcome.skipped_hands[rows].max() >= MAX_SKIPPED:
+            raise never_a_decision("the learner")
+        return sessions["over"][rows] | (sessions["places"][rows, self.seat] > 0)
