@@ -53,8 +53,8 @@ def _posts(record: Record, hand: Hand) -> Iterator[str]:
     paid, first = forced_bets(hand), big if small is None else small
     for seat in (*range(first, len(paid)), *range(first)):
         blind = "the small blind of" if seat == small else "the big blind of" if seat == big else "a blind of"
-        kinds = zip(("an ante of", blind, "a dead"), paid[seat], strict=True)
-        if posts := [f"{kind} {record.money(chips)}" for kind, chips in kinds if chips]:
+        kinds = zip(("an ante of {}", blind + " {}", "{} dead"), paid[seat], strict=True)
+        if posts := [kind.format(record.money(chips)) for kind, chips in kinds if chips]:
             all_in = ", all-in" if sum(paid[seat]) == hand.starting_stacks[seat] else ""
             yield f"  {_name(record, seat)}  posts {' and '.join(posts)}{all_in}"
 
