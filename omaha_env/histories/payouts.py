@@ -21,7 +21,7 @@ def check_payout(hand: Hand, transcript: Transcript) -> Chips:
     collected = outcome.collected or []
     if outcome.final_stacks is not None:
         from_stacks = [stack - chips for stack, chips in zip(outcome.final_stacks, kept, strict=True)]
-        if collected and any(abs(a - b) > _NOISE for a, b in zip(collected, from_stacks, strict=True)):
+        if collected and any(not _is_nothing(a - b) for a, b in zip(collected, from_stacks, strict=True)):
             raise Mismatch("winnings and finishing_stacks disagree")
         collected = from_stacks
     rake = _rake(pot, collected, transcript)
@@ -54,6 +54,10 @@ def uncalled(hand: Hand) -> list[int]:
     return [stack - won - chips for stack, won, chips in zip(hand.stacks, hand.winnings or [], left, strict=True)]
 
 
+def _is_nothing(chips: Chips) -> bool:
+    return -_NOISE <= chips <= _NOISE
+
+
 def _check_returned(hand: Hand, transcript: Transcript) -> None:
     money = transcript.money
     for seat, chips in transcript.outcome.returned.items():
@@ -67,7 +71,7 @@ def _rake(pot: int, collected: Sequence[Chips], transcript: Transcript) -> Chips
     stated, missing = transcript.outcome.rake, pot - sum(collected)
     if stated is not None:
         return stated
-    return missing if _NOISE < missing <= max(pot * _MOST_UNSTATED_RAKE, 1) else 0
+    return missing if _NOISE < missing <= max(pot * _MOST_UNSTATED_RAKE, Fraction(1)) else 0
 
 
 def _wrongly_paid(hand: Hand, collected: Sequence[Chips], rake: Chips, pots_after_rake: list[int]) -> list[int]:
@@ -80,7 +84,7 @@ def _wrongly_paid(hand: Hand, collected: Sequence[Chips], rake: Chips, pots_afte
     by_pot = [award.chips - net for award, net in zip(awards, pots_after_rake, strict=False)]
     stated = len(pots_after_rake) == len(awards) and min(by_pot) >= 0 and sum(by_pot) == rake
     wrong = [seat for seat in seats if not _is_its_share(seat, collected[seat], awards, rake, by_pot * stated)]
-    if abs(sum(collected) + rake - sum(winnings)) > _NOISE:
+    if not _is_nothing(sum(collected) + rake - sum(winnings)):
         return wrong or differing
     return wrong
 
@@ -89,12 +93,12 @@ def _is_its_share(seat: int, collected: Chips, awards: list[Award], rake: Chips,
     halves = [(award.high_winners, award.low_winners or award.high_winners) for award in awards]
     shares = [sum(Fraction(seat in winners, 2 * len(winners)) for winners in pair) for pair in halves]
     if not any(shares):
-        return abs(collected) <= _NOISE
+        return _is_nothing(collected)
     gross = sum(share * award.chips for share, award in zip(shares, awards, strict=True))
     if rake_by_pot:
         least = most = gross - sum(share * chips for share, chips in zip(shares, rake_by_pot, strict=True))
     else:  # it may have come from any of the pots, but not so as to leave a winner with nothing
-        least, most = max(gross - max(shares) * rake, gross / 2), gross - min(shares) * rake
+        least, most = max(gross - max(shares) * rake, Fraction(gross, 2)), gross - min(shares) * rake
     # Each division may move less than one odd chip.
     odd_chips = sum((seat in award.high_winners) + (seat in award.low_winners) for award in awards)
     return least - odd_chips < collected < most + odd_chips

@@ -41,7 +41,7 @@ Fields = dict[str, Any]
 
 
 def load_fields(lines: list[str], first_line: int) -> Fields:
-    text = "\n".join(lines)
+    text = "\n".join("" if line.startswith("```") else line for line in lines)  # a hand pasted from Markdown
     if text.count(".") > MAX_DOTS:
         raise Skip(f"the hand has more than the limit of {MAX_DOTS:,} full stops")
     try:
@@ -75,7 +75,7 @@ def _millionths(value: Any, name: str, signed: bool = False) -> int:
     if value == float("inf"):
         raise Skip(f"{name} holds an unknown amount, inf")
     if type(value) not in (int, float) or not (-MAX_CHIPS if signed else 0) <= value <= MAX_CHIPS:
-        raise Skip(f"damaged: {name} must hold amounts from 0 to {MAX_CHIPS:,}")
+        raise Skip(f"damaged: {name} must hold numbers from 0 to {MAX_CHIPS:,}")
     return value * _WHOLE if isinstance(value, int) else round(Decimal(repr(value)) * _WHOLE)
 
 
@@ -111,7 +111,7 @@ class _Reader:
         return self.fields[name]
 
     def _game(self) -> tuple[str, str]:
-        code = self._required("variant", str)
+        code = self._required("variant", str).strip().upper()
         if code not in GAMES:
             raise Skip(f"the variant {brief(code)} is {_OTHER_GAMES.get(code, 'unknown')}, not four-card Omaha")
         return GAMES[code]

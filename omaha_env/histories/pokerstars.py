@@ -244,9 +244,9 @@ class _Reader:
         # What a player who cashed out would have won goes to the house, and is only in the summary.
         for seat in self.cashed_out:
             self.collected[seat] = outcome.summarised.get(seat, self.collected[seat])
-        may_be_cut = len(lines) == 1 or (self.cashed_out and not lines[-1].startswith(f"Seat {max(seats)}:"))
+        may_be_cut = len(lines) == 1 or sum(line.endswith("cashed out)") for line in lines) < len(self.cashed_out)
         if may_be_cut and sum(self.collected) + outcome.rake != outcome.total_pot:
-            raise Skip("cut off in the summary")
+            raise Skip("cut off or damaged in the summary")
         outcome.collected = list(self.collected)
         if self.cashed_out:
             names = " and ".join(transcript.players[seat] for seat in sorted(self.cashed_out))

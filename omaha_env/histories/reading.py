@@ -63,6 +63,6 @@ def _record(excerpt: Excerpt, path: Path) -> Record:
     except Mismatch as mismatch:
         record.status, record.reason = "mismatch", str(mismatch)
     except ValueError as error:  # a Skip, or stakes and stacks that the engine refuses
-        reason = str(error) if isinstance(error, Skip) else f"outside our rules: {error}"
+        reason = str(error) if isinstance(error, Skip) else f"outside our rules or damaged: {error}"
         return Record(record.id, record.file, line, "skipped", reason)
     return record

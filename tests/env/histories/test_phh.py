@@ -28,6 +28,10 @@ def test_other_ways_to_give_the_result(result):
     assert (record.status, record.rake) == ("ok", 20)
 
 
+def test_a_hand_pasted_from_markdown_with_its_variant_in_lower_case():
+    assert read_one(f"```toml\n{CENTS}```", ("'PO'", "'po'")).status == "ok"
+
+
 def test_a_hand_without_a_result_says_that_none_was_checked():
     record = read_one(CENTS, (RESULT, ""))
     assert record.status == "ok"
@@ -102,7 +106,7 @@ def test_the_limit_cap_is_five_bets_unless_given():
         ("'PO'", "'NT'", "skipped", "hold'em"),
         ("0.25, 0]", "0.25, 0.5]", "skipped", "straddle"),
         ("10.3,", "inf,", "skipped", "unknown amount"),
-        ("10.3,", "nan,", "skipped", "starting_stacks must hold amounts"),
+        ("10.3,", "nan,", "skipped", "starting_stacks must hold numbers"),
         ("10.3,", "0,", "skipped", "A stack must be"),
         ("'d db Kc'", "'d db Kc', 'd db Qc'", "skipped", "more than once"),
         ("'p1 f'", "'p4 f'", "skipped", "p1 to p3"),

@@ -34,6 +34,7 @@ def test_a_capped_hand_that_is_cashed_out():
     record = read_one(CAPPED)
     assert (record.status, record.hand.payoffs, record.rake) == ("ok", [1_000, -1_000], 75)
     assert "Kit cashed out" in record.reason
+    assert read_one(CAPPED, ("Seat 1: Kit (button)", "")).reason == "cut off or damaged in the summary"
 
 
 @pytest.mark.parametrize(

@@ -99,8 +99,8 @@ def damage(text, rng):
     return "\n".join(lines)
 
 
-# Every exception that is not one of ours reaches the reader's user either as itself or behind this prefix.
-ENGINE_REFUSAL = re.compile(r"outside our rules: .* must be a whole number")
+# Any ValueError from a slip in the readers would hide behind this prefix, so only range checks may use it.
+ENGINE_REFUSAL = re.compile(r"outside our rules or damaged: .* must be a whole number")
 
 
 def read_damaged(text):
