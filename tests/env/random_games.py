@@ -38,7 +38,8 @@ def random_session_rules(rng, kind):
         session = CashSession(rng.randint(1, 25))
     else:
         levels = [(rng.randint(1, 6), *random_blinds(rng), random_ante(rng, big)) for _ in range(rng.randint(0, 3))]
-        schedule = rng.choice((None, [*levels, (1, big, 2 * big, random_ante(rng, big))]))
+        first = (rng.randint(1, 6), *fields["blinds"], fields["ante"])  # so that the stacks leave a decision
+        schedule = rng.choice((None, [first, *levels, (1, big, 2 * big, random_ante(rng, big))]))
         session = Freezeout(schedule, sorted(rng.sample(range(1, 99), rng.randint(1, fields["seats"])), reverse=True))
     factor = rng.choice((2, 2, 1, 3))
     stack = fields["ante"] + factor * big + rng.randint(1, rng.choice((6, 12, 60)) * big)
