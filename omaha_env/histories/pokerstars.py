@@ -244,7 +244,8 @@ class _Reader:
         # What a player who cashed out would have won goes to the house, and is only in the summary.
         for seat in self.cashed_out:
             self.collected[seat] = outcome.summarised.get(seat, self.collected[seat])
-        may_be_cut = len(lines) == 1 or sum(line.endswith("cashed out)") for line in lines) < len(self.cashed_out)
+        cash_outs = sum(line.startswith("Seat ") and line.endswith("cashed out)") for line in lines)
+        may_be_cut = len(lines) == 1 or cash_outs < len(self.cashed_out)
         if may_be_cut and sum(self.collected) + outcome.rake != outcome.total_pot:
             raise Skip("cut off or damaged in the summary")
         outcome.collected = list(self.collected)
