@@ -82,7 +82,7 @@ def measure(name: str, write: Callable[[Path, int], Iterator[Hand]], most: int) 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hands", type=int, default=100_000, help="in the larger file of each format")
-    parser.add_argument("--pokerkit", type=int, default=5_000, help="hands for PokerKit to replay")
+    parser.add_argument("--pokerkit", type=int, default=3_000, help="hands for PokerKit to replay")
     options = parser.parse_args()
     agreed = [measure("PHH", write_phh, options.hands), measure("PokerStars", write_pokerstars, options.hands)]
     same = [pokerkit_stacks(hand) == hand.stacks for hand in comparable_hands(options.pokerkit, seed=1)]

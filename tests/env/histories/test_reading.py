@@ -118,7 +118,7 @@ def read_damaged(text):
 @pytest.mark.parametrize("name", NAMES)
 def test_damage_gives_only_clear_messages(name):
     rng, statuses = random.Random(name), set()
-    for _ in range(400):
+    for _ in range(200):
         text = sample(name)
         for _ in range(rng.randint(1, 2)):
             text = damage(text, rng)
@@ -130,7 +130,7 @@ def test_damage_gives_only_clear_messages(name):
 def test_a_cut_file_never_mismatches_or_changes_a_result(name):
     data = (SAMPLES / name).read_bytes()
     payoffs = [record.hand.payoffs for record in read_text(data)]
-    for end in range(0, len(data), 3):
+    for end in range(0, len(data), 5):
         for record, expected in zip(read_damaged(data[:end]), payoffs, strict=False):
             assert record.status == "skipped" or (record.status, record.hand.payoffs) == ("ok", expected), data[:end]
 

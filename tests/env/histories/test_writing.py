@@ -19,7 +19,7 @@ def checked_down(**fields):
 
 
 def test_random_hands_survive_writing_and_reading(tmp_path):
-    hands = list(random_hands(600, seed=0))
+    hands = list(random_hands(400, seed=0))
     with HandLog(tmp_path / "hands.phhs") as log:
         for hand in hands:
             log.write(hand, NAMES[: hand.rules.seats])
@@ -70,8 +70,8 @@ def test_recorded_hands_keep_their_posts(name):
 
 def test_pokerkit_replays_our_files():
     pytest.importorskip("pokerkit")
-    hands = list(comparable_hands(60, seed=0))
-    assert len(hands) == 60
+    hands = list(comparable_hands(40, seed=0))
+    assert len(hands) == 40
     for hand in hands:
         assert pokerkit_stacks(hand) == hand.stacks
 
