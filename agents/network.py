@@ -85,19 +85,23 @@ class AsFloats(nn.Module):
         return observations.float()
 
 
-def sb3_agent(
-    model: Any, encoding: Encoding, bet_sizes: BetSizes, rules: Rules | None, greedy: bool | None
-) -> NetworkAgent:
+def sb3_network(model: Any) -> nn.Sequential:
+    """The layers of an SB3 model that lead to its actions, not copied."""
     policy = getattr(model, "policy", model)
-    values = hasattr(policy, "q_net")
-    if values and hasattr(policy.q_net, "q_net"):
+    if hasattr(getattr(policy, "q_net", None), "q_net"):
         reader, layers = policy.q_net.features_extractor, list(policy.q_net.q_net)
     elif hasattr(policy, "mlp_extractor") and not hasattr(policy, "lstm_actor"):
         reader, layers = policy.pi_features_extractor, [*policy.mlp_extractor.policy_net, policy.action_net]
     else:
         raise ValueError(f"from_sb3 takes a MaskablePPO, PPO, A2C or DQN model, not {brief(model)}.")
-    readers = [] if type(reader).__name__ == "FlattenExtractor" else [reader]
+    return nn.Sequential(AsFloats(), nn.Flatten() if type(reader).__name__ == "FlattenExtractor" else reader, *layers)
+
+
+def sb3_agent(
+    model: Any, encoding: Encoding, bet_sizes: BetSizes, rules: Rules | None, greedy: bool | None
+) -> NetworkAgent:
+    network, policy = sb3_network(model), getattr(model, "policy", model)
     # A model that knows no masks learned with its illegal actions turned into the nearest legal ones.
     illegal = "raise" if type(getattr(policy, "action_dist", None)).__name__.startswith("Maskable") else "nearest"
-    network = nn.Sequential(AsFloats(), *(readers or [nn.Flatten()]), *layers)
-    return NetworkAgent(network, encoding, bet_sizes, rules, values if greedy is None else greedy, illegal)
+    greedy = hasattr(policy, "q_net") if greedy is None else greedy
+    return NetworkAgent(network, encoding, bet_sizes, rules, greedy, illegal)

@@ -1,1 +1,28 @@
-"""Experiments."""
+"""What is done with players: training, tournaments, attacks and studies."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from omaha_experiments.exploits.attacks import exploit
+    from omaha_experiments.report import write_report
+    from omaha_experiments.runs import run
+    from omaha_experiments.tournaments.director import tournament
+    from omaha_experiments.training.job import TrainingJob
+
+__all__ = ["TrainingJob", "exploit", "run", "tournament", "write_report"]
+
+# Loaded on first use, so that workers and quick commands do not wait for what they never need.
+_HOMES = {
+    "TrainingJob": "training.job",
+    "exploit": "exploits.attacks",
+    "run": "runs",
+    "tournament": "tournaments.director",
+    "write_report": "report",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from omaha_agents.loading import BUILT_IN, agent_folder, load
 from omaha_env import Agent, Rules
@@ -15,8 +15,16 @@ Entrants = Mapping[str, Any] | Iterable[Any]
 MAX_ENTRANTS = 200
 
 
-def _label(entry: Any) -> tuple[str, Any]:
-    """An entry is `[label=]AGENT`, a path, or an agent. The label defaults to the text as typed."""
+class Broken(NamedTuple):
+    """An entry that has already failed to load."""
+
+    reason: str
+
+
+def label_of(entry: Any) -> tuple[str, Any]:
+    """An entry is `[label=]AGENT`, a path, an agent, or a pair of a label and one of these."""
+    if isinstance(entry, tuple) and len(entry) == 2 and isinstance(entry[0], str):
+        return entry
     if isinstance(entry, os.PathLike):
         return os.fspath(entry), entry
     if not isinstance(entry, str):
@@ -44,7 +52,7 @@ def load_entrants(entries: Entrants, broken: dict[str, str] | None = None) -> di
     if not isinstance(entries, Iterable):
         raise ValueError(f"Agents are entered as a list, or as a dictionary by label, not as {brief(entries)}.")
     labelled = (
-        [(str(key), spec) for key, spec in entries.items()] if isinstance(entries, Mapping) else map(_label, entries)
+        [(str(key), spec) for key, spec in entries.items()] if isinstance(entries, Mapping) else map(label_of, entries)
     )
     agents: dict[str, Agent] = {}
 
@@ -55,6 +63,9 @@ def load_entrants(entries: Entrants, broken: dict[str, str] | None = None) -> di
         agents[next(name for name in names if name not in agents)] = agent
 
     for label, spec in labelled:
+        if isinstance(spec, Broken) and broken is not None:
+            broken[label] = spec.reason
+            continue
         members = _members(spec)
         if not members:
             enter(label, load(spec) if isinstance(spec, str | os.PathLike) else check_agent(spec))

@@ -76,10 +76,11 @@ class Dealer:
         """(rows, seats), for the hands that are over."""
         return self.hand_rewards[rows]
 
-    def single(self, row: int) -> "Dealer":
-        """A copy of one table."""
+    def copy(self, rows: np.ndarray | list[int]) -> "Dealer":
+        """A dealer with copies of some of the tables."""
         copy = Dealer.__new__(Dealer)
-        copy.__setstate__((self.rules, self.states[row : row + 1].tobytes(), self.histories[row : row + 1]))
+        copy.rules = self.rules
+        copy._adopt(self.states.take(rows), self.histories.take(rows, axis=0))
         return copy
 
     def __getstate__(self) -> tuple[Rules, bytes, np.ndarray]:

@@ -327,7 +327,7 @@ class Hand:
 def hand_at(dealer: Dealer, row: int) -> Hand:
     """A copy of the hand at one of a dealer's tables."""
     hand = Hand.__new__(Hand)
-    hand._use(dealer.single(row))
+    hand._use(dealer.copy([row]))
     return hand
 
 

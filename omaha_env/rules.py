@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import json
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -150,7 +151,7 @@ class Rules:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, fit for JSON or YAML, from which `Rules(**data)` makes the same rules."""
-        data = dataclasses.asdict(self)
+        data = json.loads(json.dumps(dataclasses.asdict(self)))  # tuples become lists
         if self.session is not None:
             data["session"] = {"kind": "cash" if isinstance(self.session, CashSession) else "freezeout"} | data[
                 "session"

@@ -1,5 +1,6 @@
 """One learning seat at each table, with agents in the others. The Gymnasium and SB3 environments are views of this."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,12 +13,14 @@ from omaha_env.checks import brief, seed_key, whole
 from omaha_env.dealer import Dealer
 from omaha_env.encodings import BuiltIn, Custom
 from omaha_env.engine.sizes import CALL_ACTION
-from omaha_env.engine.state import NOBODY
+from omaha_env.engine.state import NOBODY, State, dtype_of
 from omaha_env.engine.stepping import MAX_SKIPPED
 from omaha_env.lineup import EMPTY, Lineup
 from omaha_env.moves import IllegalMove
 from omaha_env.tables import never_a_decision
 from omaha_env.view import View
+
+_STATE_LAYOUT = hashlib.sha256(str(dtype_of(State).descr).encode()).hexdigest()
 
 
 @dataclass
@@ -70,6 +73,7 @@ class Solo:
         self.rng = np.random.default_rng(seed_key(None))
         self.on_hand_over: Callable[[], None] | None = None
         self.view: View | None = None
+        self.hands, self.winnings = 0, 0.0  # the learner's, skipped hands included
 
     def reseed(self, seed: int) -> None:
         self.dealer.reseed(seed)
@@ -115,6 +119,21 @@ class Solo:
         masks = self.actions.mask(self.view)
         masks[:, CALL_ACTION] = True
         return masks
+
+    def state(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+        """The hands in progress and the random state, as arrays and plain data."""
+        dealer = self.dealer
+        arrays = {"states": dealer.states.view(np.uint8), "histories": dealer.histories, "seated": self.lineup.seated}
+        return arrays, {"layout": _STATE_LAYOUT, "random": self.rng.bit_generator.state}
+
+    def restore(self, arrays: dict[str, np.ndarray], data: dict[str, Any]) -> bool:
+        """Go back to a `state`. Returns False, and changes nothing, if the engine's records have changed since."""
+        if data["layout"] != _STATE_LAYOUT:
+            return False
+        self.dealer.__setstate__((self.dealer.rules, arrays["states"].tobytes(), arrays["histories"]))
+        self.lineup.seated[:], self.rng.bit_generator.state = arrays["seated"], data["random"]
+        self.view = self.dealer.view(self.dealer.rows, self.seat)
+        return True
 
     def _begin(self, rows: np.ndarray) -> None:
         shape = (len(rows), self.dealer.rules.seats)
@@ -171,6 +190,7 @@ class Solo:
         outcome.skipped_rewards[rows] += rewards * ~acted
         outcome.skipped_hands[rows] += ~acted
         in_hand[rows] = False
+        self.hands, self.winnings = self.hands + len(rows), self.winnings + float(rewards.sum())
         if outcome.skipped_hands[rows].max() >= MAX_SKIPPED:
             raise never_a_decision("the learner")
         return sessions["over"][rows] | (sessions["places"][rows, self.seat] > 0)

@@ -1,14 +1,23 @@
 """The `omaha` command."""
 
+import logging
 import os
 import sys
 
-from omaha_experiments.cli import equity, play, replay, run, tournament  # noqa: F401 (each adds its command)
+from omaha_experiments.cli import configs, equity, exploit, play, replay, run, tournament  # noqa: F401 (each adds itself)
 from omaha_experiments.cli.app import app, complain
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        complain(record.getMessage())
 
 
 def main() -> None:
     """A user's mistake gives one message and exit status 2. OMAHA_TRACEBACK=1 shows where it was noticed."""
+    log, handler = logging.getLogger("omaha_experiments"), _Notes()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
     try:
         app(prog_name="omaha")
     except (ValueError, OSError) as error:
@@ -17,3 +26,5 @@ def main() -> None:
         named = isinstance(error, OSError) and error.filename
         complain(f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and named else str(error))
         sys.exit(2)
+    finally:
+        log.removeHandler(handler)

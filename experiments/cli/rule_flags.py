@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from omaha_env.checks import brief
+from omaha_env.checks import brief, whole
 
 _FLAGS: dict[str, tuple[type, str]] = {
     "betting": (str, "limit, pot-limit (the default), no-limit or mixed."),
@@ -27,6 +27,18 @@ _FLAGS: dict[str, tuple[type, str]] = {
     "schedule": (str, "A freezeout's levels as hands/small/big/ante, such as 20/5/10/0,20/10/20/0."),
     "prizes": (str, "A freezeout's prizes by place, such as 50,30,20."),
 }
+
+
+def _count(text: str) -> int:
+    try:
+        return whole(float(text), "It", 1, 10**12)
+    except ValueError:
+        raise typer.BadParameter(f"{brief(text)} is not a whole number above 0, such as 50000 or 1e6.") from None
+
+
+def count_flag(text: str) -> Any:
+    """A flag that takes 1e6 and 1_000_000 as well."""
+    return typer.Option(help=text, parser=_count, metavar="N", show_default=False)
 
 
 def _numbers(text: str, separator: str, flag: str) -> list[float]:

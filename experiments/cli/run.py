@@ -1,1 +1,34 @@
 """`omaha run`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from omaha_experiments.cli.app import AsJson, app, complain
+from omaha_experiments.cli.outcome import Scheduler, Workers, conclude
+from omaha_experiments.cli.quiet import prints_to_stderr
+from omaha_experiments.stopping import Stopped
+
+
+@app.command()
+def run(
+    config: Annotated[str, typer.Argument(help="A YAML file, a run folder, or a name from `omaha configs`.")],
+    overrides: Annotated[list[str] | None, typer.Argument(help="key=value, such as train.decisions=1e6.")] = None,
+    out: Annotated[Path | None, typer.Option(help="The run's folder; by default, under runs/.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Short for seed=N.")] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train, rank and attack agents as a config says. The same command goes on with a run that was stopped."""
+    from omaha_experiments import runs
+
+    overrides = [*(overrides or []), *([] if seed is None else [f"seed={seed}"])]
+    try:
+        with prints_to_stderr():
+            results = runs.run(config, out, overrides, workers=workers, scheduler=scheduler, progress=True)
+    except Stopped as stopped:
+        complain(str(stopped))
+        raise typer.Exit(stopped.status) from None
+    conclude(results, as_json, f"The run is in {results['folder']}; open report.html there.")

@@ -1,0 +1,5 @@
+# The quickstart, in two-seat limit.
+extends: quickstart
+
+rules:
+  betting: limit

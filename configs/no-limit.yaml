@@ -1,0 +1,9 @@
+# The quickstart, in two-seat no-limit with more bet sizes.
+extends: quickstart
+
+rules:
+  betting: no-limit
+
+train:
+  decisions: 2_000_000
+  bet_sizes: [0.5, 1.0, 2.0]

@@ -1,0 +1,16 @@
+# Trains a two-seat pot-limit Hi/Lo agent in about a minute, and ranks it.
+seed: 0
+
+rules:
+  betting: pot-limit
+  split: hi-lo
+  seats: 2
+
+train:
+  decisions: 1_500_000
+  encoding: strength
+  bet_sizes: [0.5, 1.0]
+
+tournament:
+  agents: [random, call, raise, rules, equity]
+  hands: 50_000

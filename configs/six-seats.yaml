@@ -1,0 +1,9 @@
+# The quickstart, in six-seat pot-limit.
+extends: quickstart
+
+rules:
+  seats: 6
+
+train:
+  tables: 2048  # more tables share the cost of waiting for the longest hand
+  rollout: 8

@@ -1,0 +1,23 @@
+"""What the commands that produce results share: their flags, and how they end."""
+
+from typing import Annotated, Any
+
+import typer
+
+from omaha_experiments.cli.app import print_json
+from omaha_experiments.cli.results_text import show
+
+Workers = Annotated[
+    int | None, typer.Option(help="Processes. By default, one a core for long jobs.", show_default=False)
+]
+Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask scheduler to send the work to.")]
+
+
+def conclude(results: dict[str, Any], as_json: bool, *last_words: str) -> None:
+    """Print the results. The exit status is 1 if an agent or an arm failed."""
+    if as_json:
+        print_json(results)
+    else:
+        show(results, *last_words)
+    if results.get("failures"):
+        raise typer.Exit(1)

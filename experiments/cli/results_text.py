@@ -1,0 +1,132 @@
+"""Results as tables for the terminal."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from omaha_env.text import printable
+from omaha_experiments.cli.app import console
+
+_KINDS = {"round-robin": "Round robin", "ring": "Ring games", "field": "Each agent against the field"}
+_STYLES = {
+    "entered": "Entered",
+    "raised_preflop": "Raised pre-flop",
+    "aggression": "Aggression",
+    "showdowns": "Showdowns",
+    "scoops": "Scoops",
+    "quartered": "Quartered",
+}
+_WIDEST_CROSS_TABLE = 8
+
+
+def _say(text: str) -> None:
+    screen = console()
+    screen.print(printable(text).encode(screen.encoding, "replace").decode(screen.encoding))
+
+
+def _table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    screen = console()
+
+    def cell(text: str) -> Text:
+        return Text(printable(text).encode(screen.encoding, "replace").decode(screen.encoding))
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    for index, heading in enumerate(headings):
+        table.add_column(cell(heading), justify="right" if index else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(cell, row))
+    _say("")
+    _say(title)
+    screen.print(table)
+
+
+def _interval(bounds: Sequence[float] | None) -> str:
+    return "" if bounds is None else f"{bounds[0]:+.1f} to {bounds[1]:+.1f}"
+
+
+def _with_margin(value: float, bounds: Sequence[float] | None, digits: int = 1) -> str:
+    return f"{value:+.{digits}f}" + ("" if bounds is None else f" ±{(bounds[1] - bounds[0]) / 2:.{digits}f}")
+
+
+def _standing(row: dict[str, Any], luck: str) -> dict[str, str]:
+    cells = {"Agent": row["agent"]}
+    if "roi" in row:
+        cells |= {"ROI %": f"{row['roi']:+.1f}", "95% interval": _interval(row["roi_ci95"])}
+        cells |= {"Won": f"{row['places'][0]:.0%}", "Mean place": f"{row['mean_place']:.2f}"}
+        return cells | {"bb/100": _with_margin(row["bb_per_100"], row["ci95"]), "Freezeouts": f"{row['freezeouts']:,}"}
+    cells |= {"bb/100": f"{row['bb_per_100']:+.1f}", "95% interval": _interval(row["ci95"])}
+    if luck == "corrected":
+        cells["Uncorrected"] = _with_margin(row["plain"]["bb_per_100"], row["plain"]["ci95"])
+    if "nash" in row:
+        cells["Nash rating"] = f"{row['nash']['rating']:+.1f}"
+    return cells | {"Hands": f"{row['hands']:,}"}
+
+
+def _cross_table(results: dict[str, Any]) -> None:
+    cells = {(cell["agent"], cell["opponent"]): cell for cell in results["cross_table"]}
+    agents = [row["agent"] for row in results["standings"]]
+    opponents = list(dict.fromkeys(other for _, other in cells)) if results["kind"] == "field" else agents
+    if len(opponents) > _WIDEST_CROSS_TABLE or len(cells) <= 2:
+        return
+
+    def entry(cell: dict[str, Any] | None) -> str:
+        return "" if cell is None else _with_margin(cell.get("bb_per_100", cell.get("roi")), cell["ci95"], 0)
+
+    title = "The row's result less the column's" if results["kind"] == "ring" else "What the row wins from the column"
+    _table(title, ["", *opponents], ([own, *(entry(cells.get((own, other))) for other in opponents)] for own in agents))
+
+
+def _tournament(results: dict[str, Any]) -> None:
+    rows = [_standing(row, results["luck"]) for row in results["standings"]]
+    _table(f"{_KINDS[results['kind']]}: {results['game']}", list(rows[0]), (list(row.values()) for row in rows))
+    _cross_table(results)
+    styles = (
+        [row["agent"], *("" if row["style"][key] is None else f"{row['style'][key]:.0%}" for key in _STYLES)]
+        for row in results["standings"]
+    )
+    _table("How each plays", ["", *_STYLES.values()], styles)
+
+
+def _attacks(results: dict[str, Any]) -> None:
+    rows = (
+        [attack["method"], f"{attack['bb_per_100']:+.1f}", _interval(attack["ci95"]), f"{attack['hands']:,}"]
+        for attack in results["attacks"]
+    )
+    _table(f"Attacks on {results['target']}: {results['game']}", ["Method", "bb/100", "95% interval", "Hands"], rows)
+
+
+def _study(results: dict[str, Any]) -> None:
+    names = list(dict.fromkeys(name for arm in results["arms"] for name in arm["figures"]))
+
+    def entry(figure: dict[str, Any] | None) -> str:
+        return "" if figure is None else _with_margin(figure["mean"], figure["ci95"])
+
+    rows = ([arm["arm"], *(entry(arm["figures"].get(n)) for n in names), str(arm["seeds"])] for arm in results["arms"])
+    _table(f"In {results['unit']}, with 95% intervals across seeds", ["Arm", *names, "Seeds"], rows)
+
+
+def _failure(failure: dict[str, Any]) -> str:
+    if "arm" in failure:
+        return f"The arm {failure['arm']} failed with seed {failure['seed']}: {failure['error']}"
+    text, hand = f"{failure['agent']} failed and is left out: {failure['error']}", failure["hand"]
+    if hand is None:
+        return text
+    held = (
+        "at the end of a hand" if hand["seat"] is None else f"in seat {hand['seat']} with {hand['holes'][hand['seat']]}"
+    )
+    return f"{text} It was {held}, board [{hand['board']}], after the moves {hand['moves']}."
+
+
+def show(results: dict[str, Any], *last_words: str) -> None:
+    for key, section in (("standings", _tournament), ("attacks", _attacks), ("arms", _study)):
+        if results.get(key):
+            section(results)
+    short = [attack["method"] for attack in results.get("attacks", []) if attack["too_short"]]
+    notes = [note for key in ("verdicts", "warnings", "attack_notes") for note in results.get(key, [])]
+    notes += [f"The {method} match is too short for its interval to be trusted." for method in short]
+    notes += [*map(_failure, results.get("failures", [])), *last_words]
+    for note in [""] * bool(notes) + notes:
+        _say(note)

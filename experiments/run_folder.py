@@ -1,0 +1,86 @@
+"""The folder that a run or study writes to. It is never shared, and never taken from another run."""
+
+import contextlib
+import json
+import platform
+from collections.abc import Iterator
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from omaha_env.files import PARTIAL, write_whole
+from omaha_env.text import read_small
+from omaha_experiments.config.files import read_draft
+from omaha_experiments.config.schema import Config
+from omaha_experiments.config.yaml_data import write_yaml
+
+FORMAT = 1
+CONFIG, RESULTS, LOCK = "config.yaml", "results.json", ".lock"
+_PACKAGES = ("omaha-hilo", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib", "gymnasium", "scipy")
+_MAX_RESULTS = 1 << 28
+
+
+def _differences(stored: Any, wanted: Any, key: str = "") -> list[str]:
+    if isinstance(stored, dict) and isinstance(wanted, dict):
+        names = dict.fromkeys([*stored, *wanted])
+        return [found for name in names for found in _differences(stored.get(name), wanted.get(name), f"{key}.{name}")]
+    return [] if stored == wanted else [key.lstrip(".")]
+
+
+def _refuse_strangers(folder: Path, config: Config) -> None:
+    advice = "Choose another folder with --out, or remove this one."
+    if (folder / CONFIG).exists():
+        if changed := _differences(read_draft(folder / CONFIG).validate().to_data(), config.to_data()):
+            raise ValueError(f"{folder} holds a different run: it differs in {', '.join(changed)}. {advice}")
+    elif folder.exists() and any(path.name != LOCK and path.suffix != PARTIAL for path in folder.iterdir()):
+        raise ValueError(f"{folder} is not empty, and is not a run's folder. {advice}")
+
+
+def _note_versions(folder: Path) -> None:
+    """One entry for each set of versions that has worked on the run."""
+    path = folder / "versions.json"
+    used = read_json(path).get("used", [])
+    versions = {"python": platform.python_version(), "system": f"{platform.system()} {platform.machine()}"}
+    versions |= {package: metadata.version(package) for package in _PACKAGES}
+    if versions not in used:
+        write_json(path, {"format": FORMAT, "used": [*used, versions]})
+
+
+@contextlib.contextmanager
+def claim(folder: Path, config: Config) -> Iterator[None]:
+    """Hold a folder that is new, or that holds this same run."""
+    _refuse_strangers(folder, config)
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder / LOCK)  # the system releases it however the process ends
+    try:
+        lock.acquire(timeout=0)
+    except filelock.Timeout:
+        raise ValueError(f"Another process is using {folder}. Wait for it, or choose another folder.") from None
+    try:
+        _refuse_strangers(folder, config)
+        if not (folder / CONFIG).exists():
+            write_whole(folder / CONFIG, write_yaml(config.to_data()))
+        _note_versions(folder)
+        yield
+    finally:
+        lock.release()
+
+
+def write_json(path: Path, data: dict[str, Any]) -> None:
+    write_whole(path, json.dumps(data, indent=1, allow_nan=False) + "\n")
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """One of our own files; empty if there is none yet."""
+    if not path.exists():
+        return {}
+    try:
+        data = json.loads(read_small(path, _MAX_RESULTS))
+        newer = data["format"] > FORMAT
+    except (json.JSONDecodeError, KeyError, TypeError):
+        raise ValueError(f"{path} is damaged. Remove it, and it will be made again.") from None
+    if newer:
+        raise ValueError(f"{path} has the format {data['format']}, and this release reads {FORMAT}: upgrade.")
+    return data

@@ -1,0 +1,1 @@
+"""Studies: one config run for several arms and seeds."""

@@ -1,0 +1,1 @@
+"""Ranks agents: who plays whom, the play itself, and the statistics."""

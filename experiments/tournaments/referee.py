@@ -1,0 +1,115 @@
+"""Asks agents for their moves, and catches those that break the rules."""
+
+import copy
+import traceback
+from typing import Any
+
+import numpy as np
+
+from omaha_env import CALL, FOLD, Agent, IllegalMove, format_cards
+from omaha_env.agent import sample_moves
+from omaha_env.checks import own_integers
+from omaha_env.dealer import Dealer
+from omaha_env.engine.dealing import first_illegal
+from omaha_env.hand import hand_at
+from omaha_env.moves import refusal
+
+Options = tuple[np.ndarray, np.ndarray]  # moves and their probabilities
+
+
+class FoulError(Exception):
+    """An agent's failure, with the hand as arguments for `Hand` and the moves that led to it."""
+
+    def __init__(self, agent: int, error: str, hand: dict[str, Any]) -> None:
+        super().__init__(agent, error, hand)
+        self.agent, self.error, self.hand = agent, error, hand
+
+
+def foul(agent: int, error: BaseException, dealer: Dealer, row: int) -> FoulError:
+    hand = hand_at(dealer, row)
+    described = {
+        "seat": hand.actor,
+        "betting": hand.betting,
+        "blinds": list(hand.blinds),
+        "stacks": hand.starting_stacks,
+        "button": hand.button,
+        "holes": [format_cards(hole) for hole in hand.holes],
+        "board": format_cards(hand.board),
+        "moves": [{FOLD: "fold", CALL: "call"}.get(entry.move, entry.move) for entry in hand.history],
+    }
+    text = traceback.format_exception_only(error)[-1].strip().removeprefix(f"{type(error).__module__}.")
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
+    where = (
+        f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames and not isinstance(error, IllegalMove) else ""
+    )
+    return FoulError(agent, text[:1000] + where, described)
+
+
+def gives_probabilities(agent: Agent) -> bool:
+    """Not if it inherits them and overrides `act`: they would then describe another player."""
+    for owner in (agent, *type(agent).__mro__):
+        names = getattr(owner, "__dict__", {})
+        if "probabilities" in names or "act" in names:
+            return callable(getattr(agent, "probabilities", None)) and "probabilities" in names
+    return False
+
+
+def checked_options(answer: Any, rows: int) -> Options:
+    """What `probabilities` returned, with each row adding up to exactly one."""
+    try:
+        moves, probs = own_integers(answer[0], "Its moves"), np.array(answer[1], np.float64, order="C")
+    except (ValueError, TypeError, LookupError) as error:
+        raise IllegalMove(f"probabilities(view) must return (moves, probs). {error}") from None
+    if moves.ndim != 2 or len(moves) != rows or probs.shape != moves.shape:
+        raise IllegalMove(
+            f"probabilities(view) must return two arrays of ({rows}, k), not {moves.shape}, {probs.shape}."
+        )
+    totals = probs.sum(1, keepdims=True)
+    if not ((probs >= 0).all() and (np.abs(totals - 1) < 1e-3).all()):
+        raise IllegalMove("Each row of probabilities must be numbers from 0 up that add up to 1.")
+    return moves, probs / totals
+
+
+class Referee:
+    """Moves come from an agent's probabilities where it gives them, so that their luck can be taken out exactly."""
+
+    def __init__(self, dealer: Dealer, rngs: list[np.random.Generator], dice: np.random.Generator) -> None:
+        self.dealer, self.rngs, self.dice = dealer, rngs, dice
+        self.shown_rules = [copy.deepcopy(dealer.rules) for _ in rngs]
+
+    def ask(self, index: int, agent: Agent, rows: np.ndarray) -> tuple[np.ndarray, Options | None]:
+        """Legal moves for `rows`, or a `FoulError`."""
+        try:
+            moves, options = self._ask(index, agent, rows)
+        except (Exception, SystemExit) as error:
+            row, cause = self._culprit(index, agent, rows, error)
+            raise foul(index, cause, self.dealer, row) from None
+        bad = first_illegal(self.dealer.states, rows, moves)
+        if bad >= 0:
+            raise foul(index, refusal(self.dealer.tables[rows[bad]], int(moves[bad])), self.dealer, int(rows[bad]))
+        return moves, options
+
+    def _ask(self, index: int, agent: Any, rows: np.ndarray) -> tuple[np.ndarray, Options | None]:
+        view = self.dealer.view(rows)
+        view._rules = self.shown_rules[index]
+        if gives_probabilities(agent):
+            options = checked_options(agent.probabilities(view), len(rows))
+            return sample_moves(*options, self.dice), options
+        answer = agent.act(view, self.rngs[index])
+        try:
+            return own_integers(answer, "The moves from act(view, rng)", rows.shape), None
+        except ValueError as error:
+            raise IllegalMove(str(error)) from None
+
+    def _culprit(self, index: int, agent: Agent, rows: np.ndarray, error: BaseException) -> tuple[int, BaseException]:
+        """A hand on which the agent fails by itself, or else the first of the batch."""
+        while len(rows) > 1:
+            for half in np.array_split(rows, 2):
+                try:
+                    self._ask(index, agent, half)
+                except (Exception, SystemExit) as again:
+                    rows, error = half, again
+                    break
+            else:
+                break
+        return int(rows[0]), error

@@ -1,0 +1,1 @@
+"""Training by self-play, with checkpoints and logs."""

@@ -1,0 +1,98 @@
+"""Where work runs: in this process, in local ones, or on a Dask cluster, behind one `Executor`."""
+
+import contextlib
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from types import ModuleType
+from typing import Any, TypeVar
+
+Task = TypeVar("Task")
+Done = TypeVar("Done")
+MAX_WORKERS = 1024
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextlib.contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    """Sums depend on how they are split, so results repeat only with a set number of threads."""
+    torch = sys.modules.get("torch")
+    if torch is None:
+        yield
+        return
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+    os.dup2(2, 1)  # what a bot prints must not mix with results
+
+    def follow_parent() -> None:
+        if (parent := multiprocessing.parent_process()) is not None:
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()
+
+
+class LocalProcesses(ProcessPoolExecutor):
+    """Spawned, because torch hangs after a fork."""
+
+    def __init__(self, workers: int) -> None:
+        super().__init__(workers, multiprocessing.get_context("spawn"), _start_worker)
+
+    def submit(self, function: Callable[..., Done], /, *arguments: Any, **keywords: Any) -> Future[Done]:
+        # A new process would run the user's script again. It has no need to, since agents travel by value.
+        script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+        try:
+            return super().submit(function, *arguments, **keywords)
+        finally:
+            sys.modules["__main__"] = script
+
+    def __exit__(self, *raised: object) -> None:
+        self.shutdown(wait=raised[0] is None, cancel_futures=True)
+
+
+@contextlib.contextmanager
+def cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    """An executor on a Dask scheduler's workers, and how many tasks they can hold at once."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ValueError('A scheduler needs Dask: install the cluster extra, as in pip install ".[cluster]".') from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ValueError(f"No Dask scheduler answers at {address}: {error}") from None
+    with client:
+        yield client.get_executor(pure=False), max(sum(client.nthreads().values()), 1)
+
+
+def in_order(executor: Executor, work: Callable[[Task], Done], tasks: Iterable[Task], ahead: int) -> Iterator[Done]:
+    """Results in the order of the tasks, with at most `ahead` of them under way, so memory stays flat."""
+    pending: deque[Future[Done]] = deque()
+    try:
+        for task in tasks:
+            pending.append(executor.submit(work, task))
+            if len(pending) >= ahead:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
