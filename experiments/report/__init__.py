@@ -1,9 +1,6 @@
-"""Reports."""
+"""Results drawn: a self-contained HTML page, and a study's figure for a paper."""
 
+from omaha_experiments.report.page import write_report
+from omaha_experiments.report.paper import write_study_figure
 
-def write_report(path, results, metrics=(), title=""):
-    path.write_text("")
-
-
-def write_study_figure(path, results):
-    path.write_text("")
+__all__ = ["write_report", "write_study_figure"]
