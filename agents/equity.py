@@ -33,7 +33,7 @@ BIG_BET = Temper(0.2, 0.5, 0.1, 0.05, 0.15, 0.35, 0.02, 0.02, 0.0, 0.6, 0.8)
 
 
 class EquityAgent(Deterministic):
-    """Bets when it expects more than an even share, bets more the more it expects, and calls when the price is right."""
+    """Bets when it expects more than an even share, more the more it expects, and calls when the price is right."""
 
     def __init__(self, limit: Temper = LIMIT, big_bet: Temper = BIG_BET) -> None:
         self._tempers = np.array([big_bet, limit])
@@ -42,7 +42,7 @@ class EquityAgent(Deterministic):
         temper = Temper(*self._tempers[(view.betting == "limit").astype(int)].T)
         now, earlier = raises_faced(view)
         cost, even, preflop = price(view), 1 / (opponents(view) + 1), view.street == 0
-        pressure = temper.respect * now + temper.size_respect * cost * (now > 0) + temper.memory * earlier
+        pressure = temper.respect * now**0.5 + temper.size_respect * cost * (now > 0) + temper.memory * earlier**0.5
         share = _discount(estimate_equity(view, _SAMPLES)["equity"], even, pressure)
         edge = (share - even) / (1 - even)
 
@@ -51,9 +51,8 @@ class EquityAgent(Deterministic):
         needed = needed * np.where(preflop, 2 * even, 1)
         margin = np.where(preflop, temper.early_margin + temper.crowd_margin * (1 - 2 * even), temper.margin)
         last_call = (view.street == 3) | (view.to_call == own(view, view.stacks))
-        # Seats that have yet to call either add to the pot or fold, so the price against all of them is lower.
-        cost = np.minimum(cost, _price_if_all_call(view))
-        stays = share >= cost + margin * ~last_call
+        # The share is against every live seat, so the price counts the calls that are still to come.
+        stays = share >= _price_if_all_call(view) + margin * ~last_call
         return choose(view, stays, stays & (edge > needed), temper.small_bet + temper.size_slope * np.maximum(edge, 0))
 
 
@@ -63,7 +62,7 @@ def _discount(share: np.ndarray, even: np.ndarray, pressure: np.ndarray) -> np.n
 
 
 def _price_if_all_call(view: View) -> np.ndarray:
-    owed = np.clip((own(view, view.bets) + view.to_call)[:, None] - view.bets, 0, view.stacks) * ~view.folded
-    return np.where(
-        view.stacks.min(1, where=view.dealt_in, initial=1) > 0, view.to_call / np.maximum(view.pot + owed.sum(1), 1), 1
-    )
+    level = (own(view, view.bets) + view.to_call)[:, None]
+    owed = np.clip(level - view.bets, 0, view.stacks) * ~view.folded
+    out_of_reach = np.maximum(view.bets - level, 0)
+    return view.to_call / np.maximum(view.pot + (owed - out_of_reach).sum(1), 1)

@@ -56,7 +56,7 @@ def _from_code(spec: str) -> Agent:
     if not hasattr(found, "act"):  # so that a name cannot make just any object
         raise ValueError(f"{spec} is not an agent: it has no act(view, rng) method.")
     try:
-        return found()
+        return check_agent(found())
     except (Exception, SystemExit) as error:
         raise ValueError(f"Making {spec} with no arguments failed with {type(error).__name__}: {error}") from error
 

@@ -5,5 +5,5 @@ rules:
   betting: no-limit
 
 train:
-  decisions: 2_000_000
+  decisions: 1_500_000
   bet_sizes: [0.5, 1.0, 2.0]

@@ -7,10 +7,10 @@ rules:
   seats: 2
 
 train:
-  decisions: 1_500_000
+  decisions: 1_000_000
   encoding: strength
   bet_sizes: [0.5, 1.0]
 
 tournament:
   agents: [random, call, raise, rules, equity]
-  hands: 50_000
+  hands: 30_000

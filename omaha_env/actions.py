@@ -23,7 +23,7 @@ _LARGEST_SIZE = 100
 def check_bet_sizes(bet_sizes: Any) -> tuple[float, ...] | str:
     if isinstance(bet_sizes, str) and bet_sizes.strip().lower() == "exact":
         return "exact"
-    listed = list(bet_sizes) if isinstance(bet_sizes, list | tuple | np.ndarray) else [None]
+    listed: list[Any] = list(bet_sizes) if isinstance(bet_sizes, list | tuple | np.ndarray) else [None]
     sound = all(isinstance(size, Real) and size is not True and 0 < float(size) <= _LARGEST_SIZE for size in listed)
     if not sound or len(listed) > MAX_SIZES:
         raise ValueError(

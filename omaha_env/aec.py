@@ -284,5 +284,5 @@ class OmahaEnv(AECEnv):
 
 
 def env(rules: Rules | None = None, **settings: Any) -> OmahaEnv:
-    """The PettingZoo environment. It takes `rules` or their fields, `encoding`, `bet_sizes`, `illegal`, `render_mode`."""
+    """The AEC environment, from `rules` or their fields, `encoding`, `bet_sizes`, `illegal`, `render_mode`."""
     return OmahaEnv(rules, **settings)

@@ -29,7 +29,7 @@ class BuiltIn:
         self.name, self.kind = f"{name}-v0", name.removesuffix("-canonical")
         self.rename_suits = name != self.kind
         self.shape = (layouts.size_of(_LAYOUTS[self.kind]),)
-        self.dtype = np.dtype(np.int32 if self.kind == "tokens" else np.float32)
+        self.dtype: np.dtype[Any] = np.dtype(np.int32 if self.kind == "tokens" else np.float32)
         self._starting = starting_hands() if self.kind == "strength" else None
 
     def space(self) -> Box:

@@ -19,7 +19,7 @@ def has_memory(agent: Agent) -> bool:
 
 
 class Lineup:
-    """Agents at a dealer's seats. One without memory plays all its seats at once; one with memory is copied for each."""
+    """Agents at a dealer's seats. One without memory plays all its seats at once; one with it is copied for each."""
 
     def __init__(self, dealer: Dealer, agents: Sequence[Agent]) -> None:
         self.dealer, self.agents = dealer, list(agents)

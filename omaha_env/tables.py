@@ -177,6 +177,7 @@ class Tables:
             self._dealt = False
             raise never_a_decision()
         dealer.make_room(max(longest))
+        np.copyto(step.mask, self._allowed)
         if isinstance(encoder, Custom) and len(rows):
             step.obs[rows] = encoder(dealer.view(rows))
         return step

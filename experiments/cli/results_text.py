@@ -73,7 +73,7 @@ def _cross_table(results: dict[str, Any]) -> None:
         return
 
     def entry(cell: dict[str, Any] | None) -> str:
-        return "" if cell is None else _with_margin(cell.get("bb_per_100", cell.get("roi")), cell["ci95"], 0)
+        return "" if cell is None else _with_margin(cell["roi" if "roi" in cell else "bb_per_100"], cell["ci95"], 0)
 
     title = "The row's result less the column's" if results["kind"] == "ring" else "What the row wins from the column"
     _table(title, ["", *opponents], ([own, *(entry(cells.get((own, other))) for other in opponents)] for own in agents))

@@ -47,6 +47,7 @@ Decisions = Annotated[int, *count(1, 10**12)]
 Hands = Annotated[int, *count(1, 10**12)]
 Seed = Annotated[int, *count(0, 2**128 - 1)]
 Agents = Annotated[list[str], BeforeValidator(_as_list)]
+Widths = Annotated[list[Annotated[int, *count(1, 8192)]], BeforeValidator(_as_list), Field(max_length=16)]
 Threads = Annotated[int, *count(1, 256)]
 
 
@@ -120,10 +121,7 @@ class TrainSection(Section):
     """Decisions between snapshots, which join the pool and are saved under `snapshots/`."""
     pool: Annotated[int, *count(1, 200)] = 10
     """How many of the newest snapshots `past` draws from."""
-    network: Annotated[list[Annotated[int, *count(1, 8192)]], BeforeValidator(_as_list), Field(max_length=16)] = [
-        256,
-        128,
-    ]
+    network: Widths = [128, 64]
     """The widths of the hidden layers."""
     tables: Annotated[int, *count(1, 2**16)] = 1024
     """Tables played at once."""

@@ -31,7 +31,7 @@ class _Reader:
         self.values = self.line = 0
 
     def next(self) -> Any:
-        event = next(self.events)
+        event: Any = next(self.events)
         self.line = event.start_mark.line + 1
         return event
 

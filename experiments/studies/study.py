@@ -64,7 +64,7 @@ def run_study(draft: Draft, folder: Path, workers: int | None, scheduler: str | 
 
         failures: list[dict[str, Any]] = []
         summaries = [_summarise(arm, own, errors, failures) for arm, own in zip(arms, runs, strict=True)]
-        unit = "% of the buy-in" if isinstance(config.rules.build().session, Freezeout) else "bb/100"
+        unit = "per cent of the buy-in" if isinstance(config.rules.build().session, Freezeout) else "bb/100"
         results = head_of(config) | {"finished": [] if failures else ["study"], "unit": unit, "arms": summaries}
         results |= {"verdicts": verdicts(summaries, unit), "failures": failures}
         write_json(folder / RESULTS, results)

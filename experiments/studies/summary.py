@@ -64,12 +64,12 @@ def summarise_arm(arm: Arm, finished: BySeed, metrics: list[list[dict[str, float
 
 def verdicts(arms: list[dict[str, Any]], unit: str) -> list[str]:
     """Compares neighbours seed by seed, since the runs of one seed were scored on the same deals."""
-    scored = [(arm["arm"], arm["figures"]["result"]) for arm in arms if "result" in arm["figures"]]
-    sentences = []
+    scored = [(arm["arm"], arm["figures"]["result"]) for arm in arms if "result" in arm["figures"] and arm["seeds"] > 1]
+    sentences = [f"{arm['arm']} has only one seed, so it has no interval." for arm in arms if arm["seeds"] == 1]
     for (upper, ours), (lower, theirs) in pairwise(sorted(scored, key=lambda pair: -pair[1]["mean"])):
         gaps = [value - theirs["by_seed"][seed] for seed, value in ours["by_seed"].items() if seed in theirs["by_seed"]]
         if len(gaps) < 2:
-            sentences.append(f"{upper} and {lower} cannot be compared with fewer than two seeds.")
+            sentences.append(f"{upper} and {lower} have too few seeds in common to be compared.")
             continue
         gap, margin = float(np.mean(gaps)), _margin(gaps)
         verdict = f"{upper} is ahead of {lower} by" if gap > margin else f"{upper} and {lower} cannot be told apart:"

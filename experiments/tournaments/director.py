@@ -137,7 +137,7 @@ def tournament(
     luck, memory_hands = one_of(luck, LUCK, "luck"), whole(memory_hands, "memory_hands", 1, 10**6)
     workers = None if workers is None else whole(workers, "workers", 1, MAX_WORKERS)
 
-    failures = [{"agent": label, "error": error, "hand": None} for label, error in broken.items()]
+    failures: list[dict[str, Any]] = [{"agent": label, "error": error, "hand": None} for label, error in broken.items()]
     summary: dict[str, Any] = {"rounds": 0, "winnings": {}} | {key: [] for key in _LISTS}
     kind = None
     with Dispatcher(workers, scheduler) as dispatcher:

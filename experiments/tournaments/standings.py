@@ -117,7 +117,7 @@ def summarise(tally: Tally) -> dict[str, Any]:
     order = np.argsort(-tally.scores.mean.round(9), kind="stable").tolist()
     rows = [_standing(tally, agent) for agent in order]
     means, margins = _cross_table(tally)
-    verdicts = _verdicts(tally, order, "% of the buy-in" if plan.freezeout else "bb/100")
+    verdicts = _verdicts(tally, order, "per cent of the buy-in" if plan.freezeout else "bb/100")
     if plan.kind == "round-robin":
         mix = nash_mix(means)
         for row, agent in zip(rows, order, strict=True):

@@ -63,7 +63,7 @@ def make_model(env: OmahaVecEnv, settings: TrainSection, seed: int, done: Callab
     }
     # The critic works in typical pots, which suits a network, while rewards and returns stay in big blinds.
     scale = 4.0 if env.rules.betting == "limit" else 16.0
-    on_policy = common | {"n_steps": settings.rollout, "gae_lambda": settings.gae_lambda}
+    on_policy: dict[str, Any] = common | {"n_steps": settings.rollout, "gae_lambda": settings.gae_lambda}
     on_policy |= {"ent_coef": settings.entropy, "vf_coef": 0.5 / scale**2}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "You have specified a mini-batch size")

@@ -64,7 +64,7 @@ def write_seats(table: Table, slots: int, out: Array) -> None:
 
 @compiled
 def write_betting(table: Table, history: Array, slots: int, out: Array) -> None:
-    """The raises, what each seat paid on each street and when it folded leave only one line that fits."""
+    """The raises, what each seat paid on each street and when it folded leave only one line of bets that fits."""
     scale = BET_SCALE * table.blinds[1]
     last_street, raises, raiser = 0, 0, 0
     paid = scratch()

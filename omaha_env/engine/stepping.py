@@ -19,9 +19,8 @@ _BUSY_BYTES = dtype_of(Table).itemsize + dtype_of(Deck).itemsize
 
 
 class Report(NamedTuple):
-    """The arrays of a `Step`, but for its observations."""
+    """The arrays of a `Step`, but for its observations and masks."""
 
-    mask: Array
     seat: Array
     done: Array
     rewards: Array
@@ -83,7 +82,7 @@ def step_rows(
 ) -> int:
     """Play legal choices, deal on, and observe. Returns the length of the longest history, or STUCK.
 
-    The report's results are zero beforehand. `allowed` is a copy of its mask that callers cannot change.
+    The report's results are zero beforehand. The masks go into `allowed`, which users never hold.
     """
     game, menu, longest = games[0], menus[0], 0
     for index in range(len(rows)):
@@ -103,8 +102,7 @@ def step_rows(
             return STUCK
         longest = max(longest, table.moves)
         report.seat[row] = table.seat
-        for action in range(menu.actions):
-            report.mask[row, action] = allowed[row, action] = is_allowed(table, menu, action)
+        write_mask(table, menu, allowed[row])
         observe(table, history, ranks[0], rename_suits, starting, floats, tokens, row)
     return longest
 

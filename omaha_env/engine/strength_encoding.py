@@ -13,8 +13,9 @@ from omaha_env.engine.simulation import StartingHands, look_up_start, simulate
 from omaha_env.engine.state import Array, Table
 
 AT = starts(STRENGTH)
-# By number of opponents: a share varies less in a larger field. These keep the error under 0.05 on every street.
-SAMPLES = np.array([0, 64, 56, 48, 44, 40, 36, 32, 32, 32])
+# By split, high first, and number of opponents: a share varies less in a split pot and in a larger field.
+# These keep the error under 0.05 on every street.
+SAMPLES = np.array([[0, 100, 88, 72, 64, 56, 48, 44, 40, 40], [0, 72, 60, 48, 44, 40, 36, 32, 32, 32]])
 
 
 @compiled
@@ -47,7 +48,7 @@ def write_strength(table: Table, ranks: Ranks, starting: StartingHands, out: Arr
         return
     if seen.flop:
         write_holding(ranks, seen, table.hi_lo, out[AT.high_kind : AT.equity])
-    samples = SAMPLES[live_opponents(table)]
+    samples = SAMPLES[1 if table.hi_lo else 0, live_opponents(table)]
     write_equity(table, seen, ranks, starting, samples, draw(draw(seen.hole, board), 0), out[AT.equity :])
 
 
