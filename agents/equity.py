@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from omaha_agents.table_sense import Deterministic, choose, opponents, own, price, raises_faced
+from omaha_agents.table_sense import choose, opponents, own, price, raises_faced, with_certainty
 from omaha_env import View
 from omaha_env.reading import estimate_equity
 
@@ -32,8 +32,10 @@ LIMIT = Temper(0.3, 0.0, 0.1, 0.03, 0.1, 0.3, 0.0, 0.0, 0.0, 1.0, 0.0)
 BIG_BET = Temper(0.2, 0.5, 0.1, 0.05, 0.15, 0.35, 0.02, 0.02, 0.0, 0.6, 0.8)
 
 
-class EquityAgent(Deterministic):
+class EquityAgent:
     """Bets when it expects more than an even share, more the more it expects, and calls when the price is right."""
+
+    probabilities = with_certainty
 
     def __init__(self, limit: Temper = LIMIT, big_bet: Temper = BIG_BET) -> None:
         self._tempers = np.array([big_bet, limit])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from omaha_agents.starting_points import starting_rank
-from omaha_agents.table_sense import Deterministic, choose, opponents, price, raises_faced
+from omaha_agents.table_sense import choose, opponents, price, raises_faced, with_certainty
 from omaha_env import View
 from omaha_env.engine.holding import OUTS_SCALE
 from omaha_env.reading import read_holding
@@ -34,8 +34,10 @@ LIMIT = Habits(0.9, 0.3, 0.6, 0.8, 0.12, 0.6, 0.4, 0.1, 0.6, 0.5, 0.7, 1.0, 1.0)
 BIG_BET = Habits(0.8, 0.25, 0.5, 0.6, 0.08, 0.6, 0.6, 0.2, 0.5, 0.55, 0.78, 1.1, 0.7)
 
 
-class RulesAgent(Deterministic):
+class RulesAgent:
     """Starts with hands of enough points, then goes on with made hands and draws to the nuts, high and low."""
+
+    probabilities = with_certainty
 
     def __init__(self, limit: Habits = LIMIT, big_bet: Habits = BIG_BET) -> None:
         self._habits = np.array([big_bet, limit])

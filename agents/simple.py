@@ -2,19 +2,23 @@
 
 import numpy as np
 
-from omaha_agents.table_sense import Deterministic, pot_raise
+from omaha_agents.table_sense import pot_raise, with_certainty
 from omaha_env import CALL, View
 
 
-class CallAgent(Deterministic):
+class CallAgent:
     """Always checks or calls."""
+
+    probabilities = with_certainty
 
     def act(self, view: View, rng: np.random.Generator | None = None) -> np.ndarray:
         return np.full(len(view), CALL)
 
 
-class RaiseAgent(Deterministic):
+class RaiseAgent:
     """Always raises by the pot, or as near to it as the rules allow."""
+
+    probabilities = with_certainty
 
     def act(self, view: View, rng: np.random.Generator | None = None) -> np.ndarray:
         return pot_raise(view, 1.0)

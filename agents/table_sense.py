@@ -1,18 +1,15 @@
 """What the baseline agents notice about the betting, and how they turn a plan into a legal move."""
 
+from typing import Any
+
 import numpy as np
 
 from omaha_env import CALL, FOLD, View
 
 
-class Deterministic:
-    """An agent whose move follows from the view alone."""
-
-    def act(self, view: View, rng: np.random.Generator | None = None) -> np.ndarray:
-        raise NotImplementedError
-
-    def probabilities(self, view: View) -> tuple[np.ndarray, np.ndarray]:
-        return self.act(view, None)[:, None], np.ones((len(view), 1))
+def with_certainty(agent: Any, view: View) -> tuple[np.ndarray, np.ndarray]:
+    """The `probabilities` method of an agent whose move follows from the view alone."""
+    return agent.act(view, None)[:, None], np.ones((len(view), 1))
 
 
 def opponents(view: View) -> np.ndarray:

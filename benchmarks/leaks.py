@@ -1,0 +1,67 @@
+"""Players with known leaks, and how much `omaha exploit` wins from each in two minutes.
+
+python -m benchmarks.leaks
+"""
+
+import time
+
+import numpy as np
+
+import omaha_agents
+from omaha_agents.rules import RulesAgent
+from omaha_agents.table_sense import choose, price, with_certainty
+from omaha_env import CALL, FOLD, Rules, View
+from omaha_env.reading import estimate_equity, read_holding
+from omaha_experiments import exploit, tournament
+
+
+class FoldsTheRiver:
+    """`rules`, but it folds to every bet on the river."""
+
+    probabilities = with_certainty
+
+    sound = RulesAgent()
+
+    def act(self, view: View, rng: np.random.Generator | None = None) -> np.ndarray:
+        return np.where((view.street == 3) & (view.to_call > 0), FOLD, self.sound.act(view))
+
+
+class BetsOnlyTheNuts:
+    """`rules`, but it bets and raises exactly when it has the nut high or the nut low."""
+
+    probabilities = with_certainty
+
+    sound = RulesAgent()
+
+    def act(self, view: View, rng: np.random.Generator | None = None) -> np.ndarray:
+        holding = read_holding(view)
+        return np.where(
+            holding["nut_high"] + holding["nut_low"], view.max_raise, np.minimum(self.sound.act(view), CALL)
+        )
+
+
+class EquityAlone:
+    """Bets with more than 55% against a random hand, raises with 65%, and calls when the price is right."""
+
+    probabilities = with_certainty
+
+    def act(self, view: View, rng: np.random.Generator | None = None) -> np.ndarray:
+        share = estimate_equity(view, 200)["equity"]
+        return choose(view, share > price(view), share > np.where(view.to_call > 0, 0.65, 0.55), 1.0)
+
+
+def main() -> None:
+    rules = Rules("limit")
+    targets = {kind.__name__: kind() for kind in (FoldsTheRiver, BetsOnlyTheNuts, EquityAlone)}
+    for name, target in (targets | {"rules": omaha_agents.load("rules")}).items():
+        start = time.monotonic()
+        attacks = exploit(target, rules, minutes=2)["attacks"]
+        seconds = time.monotonic() - start
+        sound = tournament(["rules"], rules, 20_000, field=[target])["standings"][0] | {"method": "`rules`"}
+        for row in (*attacks, sound):
+            print(f"{name}: {row['method']} wins {row['bb_per_100']:.1f} ± {row['ci95'][1] - row['bb_per_100']:.1f}")
+        print(f"{name}: {seconds:.0f} s, {attacks[0]['decisions']:,} decisions", flush=True)
+
+
+if __name__ == "__main__":
+    main()

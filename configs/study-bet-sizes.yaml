@@ -1,0 +1,19 @@
+# A study: what are finer bet sizes worth?
+extends: study-encodings
+
+rules:
+  betting: pot-limit
+
+train:
+  decisions: 600_000
+  evaluation: {every: 100_000}
+
+tournament:
+  hands: 40_000
+
+study:
+  grid: {}
+  arms:
+    smallest and pot: {train.bet_sizes: []}
+    and half pot: {train.bet_sizes: [0.5]}
+    and five sizes between: {train.bet_sizes: [0.25, 0.4, 0.55, 0.7, 0.85]}

@@ -1,0 +1,164 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3 import A2C, DQN, PPO
+from torch import nn
+
+import omaha_agents
+from omaha_env import CALL, FOLD, Actions, Hand, Rules, Tables, encode
+from omaha_env.sb3 import make_vec_env
+from omaha_experiments import tournament
+
+STORED = Path(__file__).parents[1] / "experiments" / "stored" / "run-1" / "agent"
+BOT = """
+import numpy as np
+from omaha_env import CALL, FOLD
+
+class Base:
+    def act(self, view, rng):
+        return np.full(len(view), CALL)
+
+class Bold(Base):
+    def act(self, view, rng):
+        return view.max_raise
+
+def timid(decision):
+    return FOLD if decision.can_fold else CALL
+"""
+
+
+@pytest.fixture
+def view():
+    tables = Tables(Rules(seats=3), 64, seed=0)
+    tables.reset()
+    for _ in range(3):
+        tables.play(omaha_agents.load("random").act(tables.view(), np.random.default_rng(0)))
+    return tables.view()
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("spec", "move"), [("bot.py", 30), ("bot.py:Base", CALL), ("./bot.py:timid", FOLD), ("my_bots:Bold", 30)]
+)
+def test_own_code(here, spec, move):
+    (here / "bot.py").write_text("\ufeff" + BOT.replace("\n", "\r\n"), "utf-8")
+    (here / "my_bots.py").write_text(BOT)
+    assert omaha_agents.load(spec).act(Hand(Rules(), seed=0).view(), None).tolist() == [move]
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("equty", "Did you mean 'equity'.*random, call, raise, rules, equity"),
+        ("", "There is no agent"),
+        ("x" * 5000, "There is no agent"),
+        ("missing.py", "There is no file missing.py"),
+        ("bot.py:Bolt", "Did you mean|choices are: Base, Bold, timid"),
+        ("broken.py", "failed with SyntaxError"),
+        ("two.py", r"several agents \(A, B\)"),
+        ("no_such_package:Bot", "failed with ModuleNotFoundError"),
+        ("pathlib:Path", "is not an agent"),
+        ("model.zip", "runs the code in it"),
+        (".", "holds no agent"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_unknown_agents(here, spec, message):
+    (here / "bot.py").write_text(BOT)
+    (here / "broken.py").write_text("def")
+    (here / "two.py").write_text("class A:\n act = 1\nclass B:\n act = 1")
+    with pytest.raises(ValueError, match=message):
+        omaha_agents.load(spec)
+
+
+def test_a_built_in_name_wins_over_a_folder(here):
+    shutil.copytree(STORED, here / "call")
+    assert not hasattr(omaha_agents.load("Call"), "network")
+    assert hasattr(omaha_agents.load("./call"), "network")
+
+
+def test_a_function_sees_one_plain_decision():
+    hand, seen = Hand(Rules(), [300, 200], 1, ["As2s9c9d", "KcKdJhTh"], "3c4d8h"), []
+    hand.raise_to(30)
+    hand.call()
+    omaha_agents.from_function(lambda decision: seen.append(decision) or CALL).act(hand.view(), None)
+    [decision] = seen
+    assert (decision.hole, decision.board, decision.stacks) == ([51, 3, 28, 29], [4, 9, 26], [270, 170])
+    assert (decision.betting, decision.pot, decision.history) == ("pot-limit", 60, [(0, 1, 30, 25), (0, 0, CALL, 20)])
+
+
+@pytest.mark.parametrize("algorithm", [MaskablePPO, PPO, A2C, DQN])
+@pytest.mark.parametrize("encoding", ["cards", "tokens"])
+def test_an_sb3_model_plays_as_it_would_itself_and_survives_saving(algorithm, encoding, view, tmp_path):
+    settings = {"buffer_size": 10} if algorithm is DQN else {}
+    model = algorithm("MlpPolicy", make_vec_env(2, encoding=encoding, bet_sizes=[0.7]), seed=0, **settings)
+    actions = Actions(view.rules, [0.7])
+    masks = {"action_masks": actions.mask(view)} if algorithm is MaskablePPO else {}
+    expected = actions.to_moves(view, model.predict(encode(view, encoding), deterministic=True, **masks)[0], "nearest")
+    omaha_agents.save(omaha_agents.from_sb3(model, encoding, [0.7], greedy=True), tmp_path)
+    assert omaha_agents.load(tmp_path).act(view, np.random.default_rng(0)).tolist() == expected.tolist()
+
+
+def test_a_torch_network_is_masked_frozen_and_can_sit_at_any_table(view):
+    network = nn.Linear(encode(view).shape[1], 6)
+    agent = omaha_agents.from_torch(network)
+    scores = network(torch.from_numpy(encode(view))).masked_fill(
+        ~torch.from_numpy(Actions(view.rules).mask(view)), -1e9
+    )
+    nn.init.zeros_(network.weight)
+    np.testing.assert_allclose(agent.probabilities(view)[1], scores.softmax(1).detach(), atol=1e-6)
+    limit = omaha_agents.from_torch(nn.Linear(encode(view).shape[1], 3))
+    for rules in (Rules("limit", seats=9), Rules("no-limit")):
+        assert tournament([agent, limit], rules, 200)["failures"] == []
+
+
+@pytest.mark.parametrize(
+    ("shape", "message"), [((10, 6), "Give the encoding that it was trained with"), ((None, 5), "Give the bet sizes")]
+)
+def test_a_network_that_does_not_fit(view, shape, message):
+    with pytest.raises(ValueError, match=message):
+        omaha_agents.from_torch(nn.Linear(shape[0] or encode(view).shape[1], shape[1]))
+
+
+def test_only_what_can_be_opened_is_saved(view, tmp_path):
+    odd = omaha_agents.from_torch(nn.Sequential(nn.Linear(encode(view).shape[1], 6), nn.LeakyReLU(0.3)))
+    for agent in (odd, omaha_agents.load("rules")):
+        with pytest.raises(ValueError, match="Only an agent|holds only"):
+            omaha_agents.save(agent, tmp_path / "agent")
+    assert not (tmp_path / "agent").exists()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"format": 2}, "upgrade"),
+        ({"layers": ["os.system"]}, "is not a layer"),
+        ({"layers": ["linear"]}, "Unexpected key"),
+        ({"encoding": "os:system"}, "encoding cannot be"),
+        ({"rules": {"seats": 1}}, "seats must be"),
+    ],
+)
+def test_a_changed_agent_folder(tmp_path, change, message):
+    folder = shutil.copytree(STORED, tmp_path / "agent")
+    (folder / "agent.json").write_text(json.dumps(json.loads((STORED / "agent.json").read_text()) | change))
+    with pytest.raises(ValueError, match=f"(?s)cannot be opened.*{message}"):
+        omaha_agents.load(folder)
+
+
+@pytest.mark.parametrize(("name", "message"), [("agent.json", "not JSON"), ("weights.safetensors", "damaged")])
+def test_a_cut_off_agent_folder(tmp_path, name, message):
+    folder = shutil.copytree(STORED, tmp_path / "agent")
+    (folder / name).write_bytes((STORED / name).read_bytes()[:-20])
+    with pytest.raises(ValueError, match=message):
+        omaha_agents.load(folder)
