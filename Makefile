@@ -2,13 +2,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: quickstart test lint bench
+.PHONY: quickstart test test-oldest lint bench
 
 quickstart: .venv/installed
 	$(BIN)/omaha run quickstart
 
 test: .venv/installed-test
 	$(BIN)/python -m pytest -n 2
+
+test-oldest:
+	$(PYTHON) -m venv .venv-oldest
+	.venv-oldest/bin/python -m pip install --quiet --constraint constraints-oldest.txt --editable . pytest hypothesis
+	.venv-oldest/bin/python -m pytest tests/env/test_aec.py tests/env/test_single_agent.py tests/env/test_playthroughs.py
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .
@@ -20,7 +25,7 @@ lint: .venv/installed-lint
 	$(BIN)/lint-imports --no-cache
 
 bench: .venv/installed-bench
-	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.speed --plot docs/images/throughput.png
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

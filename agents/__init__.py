@@ -16,14 +16,15 @@ __all__ = ["Decision", "from_function", "from_sb3", "from_torch", "load", "save"
 
 def from_sb3(
     model: Any,
-    encoding: Encoding = "cards",
-    bet_sizes: BetSizes = DEFAULT_BET_SIZES,
+    encoding: Encoding | None = None,
+    bet_sizes: BetSizes | None = None,
     *,
     rules: Rules | None = None,
     greedy: bool | None = None,
 ) -> Agent:
     """A frozen copy of a MaskablePPO, PPO, A2C or DQN model, with the encoding and bet sizes that it was trained on.
 
+    Those, and `rules`, are read from the model's environment if it has one, and are otherwise the defaults.
     It samples its policy unless `greedy`, which is DQN's default. `rules` become the default game for tournaments.
     """
     from omaha_agents.network import sb3_agent

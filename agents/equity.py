@@ -28,8 +28,8 @@ class Temper(NamedTuple):
 
 
 # Found by `python -m benchmarks.tune_baselines`.
-LIMIT = Temper(0.3, 0.0, 0.1, 0.03, 0.1, 0.3, 0.0, 0.0, 0.0, 1.0, 0.0)
-BIG_BET = Temper(0.2, 0.5, 0.1, 0.05, 0.15, 0.35, 0.02, 0.02, 0.0, 0.6, 0.8)
+LIMIT = Temper(0.29, 0.02, 0.13, -0.01, 0.0, 0.14, -0.01, 0.01, -0.05, 1.0, 0.0)
+BIG_BET = Temper(0.18, 0.4, 0.1, 0.08, 0.08, 0.12, -0.02, 0.1, -0.04, 0.89, 1.1)
 
 
 class EquityAgent:

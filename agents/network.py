@@ -1,6 +1,7 @@
 """Agents that play from a torch network. Importing this module loads torch."""
 
 import copy
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import torch
 from torch import nn
 
 from omaha_env import Actions, Hand, Rules, View, encode
-from omaha_env.actions import BetSizes, check_bet_sizes, is_nearest
+from omaha_env.actions import DEFAULT_BET_SIZES, BetSizes, check_bet_sizes, is_nearest
 from omaha_env.agent import sample_moves
 from omaha_env.checks import brief, flag
 from omaha_env.encodings import Encoding, built_in
@@ -42,10 +43,10 @@ class NetworkAgent:
         try:
             scores = self._scores(view)
         except (RuntimeError, TypeError, AttributeError) as error:
-            shape = encode(view, self.encoding).shape[1:]
+            sample = encode(view, self.encoding)[0]
             raise ValueError(
-                f"The network cannot turn {brief(self.encoding)} observations, of the shape {shape}, into one tensor. "
-                f"Give the encoding that it was trained with. ({error})"
+                f"The network cannot turn {brief(self.encoding)} observations, {sample.dtype} of the shape "
+                f"{sample.shape}, into one tensor. Give the encoding that it was trained with. ({error})"
             ) from error
         count = scores.shape[-1]
         if count == 3:
@@ -85,6 +86,22 @@ class AsFloats(nn.Module):
         return observations.float()
 
 
+class Normalize(nn.Module):
+    """What SB3's `VecNormalize` does to observations."""
+
+    mean: torch.Tensor
+    deviation: torch.Tensor
+    clip: torch.Tensor
+
+    def __init__(self, mean: Any, deviation: Any, clip: Any) -> None:
+        super().__init__()
+        for name, values in (("mean", mean), ("deviation", deviation), ("clip", clip)):
+            self.register_buffer(name, torch.as_tensor(values, dtype=torch.float32).clone())
+
+    def forward(self, observations: torch.Tensor) -> torch.Tensor:
+        return ((observations - self.mean) / self.deviation).clamp(-self.clip, self.clip)
+
+
 def sb3_network(model: Any) -> nn.Sequential:
     """The layers of an SB3 model that lead to its actions, not copied."""
     policy = getattr(model, "policy", model)
@@ -94,14 +111,39 @@ def sb3_network(model: Any) -> nn.Sequential:
         reader, layers = policy.pi_features_extractor, [*policy.mlp_extractor.policy_net, policy.action_net]
     else:
         raise ValueError(f"from_sb3 takes a MaskablePPO, PPO, A2C or DQN model, not {brief(model)}.")
-    return nn.Sequential(AsFloats(), nn.Flatten() if type(reader).__name__ == "FlattenExtractor" else reader, *layers)
+    scaler = model.get_vec_normalize_env() if hasattr(model, "get_vec_normalize_env") else None
+    start: list[nn.Module] = [AsFloats()]
+    if scaler is not None and scaler.norm_obs:
+        start.append(Normalize(scaler.obs_rms.mean, np.sqrt(scaler.obs_rms.var + scaler.epsilon), scaler.clip_obs))
+    return nn.Sequential(*start, nn.Flatten() if type(reader).__name__ == "FlattenExtractor" else reader, *layers)
+
+
+def _trained_with(model: Any) -> dict[str, Any]:
+    """The settings of the model's environment, if it has one of ours that is still open."""
+    env = getattr(model, "env", None)
+    if env is None or getattr(env.unwrapped, "closed", False) or not all(map(env.has_attr, ("actions", "encoding"))):
+        return {}
+    actions = env.get_attr("actions", 0)[0]
+    return {"encoding": env.get_attr("encoding", 0)[0], "bet_sizes": actions.bet_sizes, "rules": actions.rules}
+
+
+def _agreed(name: str, given: Any, known: dict[str, Any], default: Any, tidy: Callable[[Any], Any]) -> Any:
+    if given is None:
+        return known.get(name, default)
+    if name in known and not callable(given) and not callable(known[name]) and tidy(given) != tidy(known[name]):
+        raise ValueError(f"The model's environment has {name}={brief(known[name])}, not {brief(given)}.")
+    return given
 
 
 def sb3_agent(
-    model: Any, encoding: Encoding, bet_sizes: BetSizes, rules: Rules | None, greedy: bool | None
+    model: Any, encoding: Encoding | None, bet_sizes: BetSizes | None, rules: Rules | None, greedy: bool | None
 ) -> NetworkAgent:
-    network, policy = sb3_network(model), getattr(model, "policy", model)
+    network, policy, known = sb3_network(model), getattr(model, "policy", model), _trained_with(model)
+    if "rules" in known and known["rules"].betting == "limit":  # where sizes mean nothing
+        del known["bet_sizes"]
+    observed = _agreed("encoding", encoding, known, "cards", built_in)
+    sizes = _agreed("bet_sizes", bet_sizes, known, DEFAULT_BET_SIZES, check_bet_sizes)
     # A model that knows no masks learned with its illegal actions turned into the nearest legal ones.
     illegal = "raise" if type(getattr(policy, "action_dist", None)).__name__.startswith("Maskable") else "nearest"
     greedy = hasattr(policy, "q_net") if greedy is None else greedy
-    return NetworkAgent(network, encoding, bet_sizes, rules, greedy, illegal)
+    return NetworkAgent(network, observed, sizes, rules or known.get("rules"), greedy, illegal)

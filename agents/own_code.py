@@ -30,11 +30,25 @@ def _import_file(path: Path) -> ModuleType:
     name = "omaha_bot_" + hashlib.sha256(bytes(path.resolve())).hexdigest()[:16]
     module = ModuleType(name)
     module.__file__ = str(path.resolve())
-    _search_last(path.resolve().parent)
+    folder, before = path.resolve().parent, set(sys.modules)
     sys.modules[name] = module
-    exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
+    sys.path.insert(0, str(folder))
+    try:
+        exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
+    finally:
+        sys.path.remove(str(folder))
+        _forget_neighbours(folder, set(sys.modules) - before - {name})
+    _search_last(folder)  # for what it imports later
     cloudpickle.register_pickle_by_value(module)  # other processes cannot import it by that name
     return module
+
+
+def _forget_neighbours(folder: Path, imported: set[str]) -> None:
+    """Two bots may each have a strategy.py beside them, and each must get its own."""
+    own = {name for name in imported if (folder / f"{name}.py").exists() or (folder / name / "__init__.py").exists()}
+    for name in imported:
+        if name.partition(".")[0] in own and not name.startswith(("omaha_env", "omaha_agents", "omaha_experiments")):
+            del sys.modules[name]
 
 
 def import_named(spec: str) -> tuple[ModuleType, Any]:

@@ -9,8 +9,8 @@ import safetensors.torch
 import torch
 from torch import nn
 
-from omaha_agents.network import AsFloats, NetworkAgent
-from omaha_env.checks import brief, suggest
+from omaha_agents.network import AsFloats, NetworkAgent, Normalize
+from omaha_env.checks import brief, suggest, whole
 from omaha_env.files import write_whole
 from omaha_env.rules import rules_from
 from omaha_env.text import read_small
@@ -38,8 +38,10 @@ def _layers(network: nn.Module) -> list[nn.Module]:
 def _name(layer: nn.Module) -> str:
     if type(layer) is nn.Linear:
         return "linear"
+    if type(layer) is Normalize:
+        return "normalize"
     for name, kind in _ACTIVATIONS.items():
-        if type(layer) is kind and layer.extra_repr() in ("inplace=True", kind().extra_repr()):
+        if type(layer) is kind and layer.extra_repr().removesuffix("inplace=True").rstrip(", ") == kind().extra_repr():
             return name
     raise ValueError(
         f"An agent folder holds only a Sequential of Linear layers and standard {', '.join(_ACTIVATIONS)} activations, "
@@ -77,10 +79,12 @@ def _build(names: list[str], weights: dict[str, torch.Tensor]) -> nn.Sequential:
         if name == "linear":
             outputs, inputs = weights[f"{index}.weight"].shape
             layers.append(nn.Linear(inputs, outputs, bias=f"{index}.bias" in weights, device="meta"))
+        elif name == "normalize":
+            layers.append(Normalize(*(weights[f"{index}.{part}"] for part in ("mean", "deviation", "clip"))))
         elif name in _ACTIVATIONS:
             layers.append(_ACTIVATIONS[name]())
         else:
-            raise ValueError(f"{brief(name)} is not a layer. {suggest(name, ['linear', *_ACTIVATIONS])}")
+            raise ValueError(f"{brief(name)} is not a layer. {suggest(name, ['linear', 'normalize', *_ACTIVATIONS])}")
     network = nn.Sequential(*layers)
     network.load_state_dict({name: tensor.float() for name, tensor in weights.items()}, assign=True)
     return nn.Sequential(AsFloats(), network)
@@ -88,7 +92,7 @@ def _build(names: list[str], weights: dict[str, torch.Tensor]) -> nn.Sequential:
 
 def _describe(folder: Path) -> dict[str, Any]:
     description = json.loads(read_small(folder / DESCRIPTION, _MAX_DESCRIPTION))
-    if description["format"] != FORMAT:
+    if whole(description["format"], "its format", 1, 10**6) > FORMAT:
         raise ValueError(f"its format is {brief(description['format'])}, and this release reads {FORMAT}: upgrade.")
     return description
 

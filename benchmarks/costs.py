@@ -28,7 +28,7 @@ class _Stopwatch:
 
 
 def training() -> Iterator[Row]:
-    """The shipped trainer's defaults. The engine is all of the `VecEnv`, Python included, but its opponents' thinking."""
+    """The shipped trainer's defaults. The engine is the whole `VecEnv`, but for its opponents' thinking."""
     from omaha_experiments.config.schema import TrainSection
     from omaha_experiments.training.self_play import SelfPlay
     from omaha_experiments.training.trainer import own_torch

@@ -71,7 +71,7 @@ def load_entrants(entries: Entrants, broken: dict[str, str] | None = None) -> di
             enter(label, load(spec) if isinstance(spec, str | os.PathLike) else check_agent(spec))
         for member in members:
             name = member.name if member.is_dir() else member.stem
-            name = name if label == os.fspath(spec) else f"{label}/{name}"
+            name = name if label == os.fspath(spec) else f"{label.rstrip('/')}/{name}"
             try:
                 agent = load(member)
             except ValueError as error:

@@ -12,12 +12,11 @@ import filelock
 
 from omaha_env.files import PARTIAL, write_whole
 from omaha_env.text import read_small
-from omaha_experiments.config.files import read_draft
 from omaha_experiments.config.schema import Config
 from omaha_experiments.config.yaml_data import write_yaml
 
 FORMAT = 1
-CONFIG, RESULTS, LOCK = "config.yaml", "results.json", ".lock"
+CONFIG, RESULTS, VERSIONS, LOCK = "config.yaml", "results.json", "versions.json", ".lock"
 _PACKAGES = ("omaha-hilo", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib", "gymnasium", "scipy")
 _MAX_RESULTS = 1 << 28
 
@@ -31,21 +30,23 @@ def _differences(stored: Any, wanted: Any, key: str = "") -> list[str]:
 
 def _refuse_strangers(folder: Path, config: Config) -> None:
     advice = "Choose another folder with --out, or remove this one."
-    if (folder / CONFIG).exists():
-        if changed := _differences(read_draft(folder / CONFIG).validate().to_data(), config.to_data()):
+    # config.yaml proves nothing: a user may have written it, or edited it since.
+    started = read_json(folder / VERSIONS).get("started_with") if (folder / VERSIONS).is_file() else None
+    if started is not None:
+        if changed := _differences(Config(**started).to_data(), config.to_data()):
             raise ValueError(f"{folder} holds a different run: it differs in {', '.join(changed)}. {advice}")
     elif folder.exists() and any(path.name != LOCK and path.suffix != PARTIAL for path in folder.iterdir()):
-        raise ValueError(f"{folder} is not empty, and is not a run's folder. {advice}")
+        raise ValueError(f"{folder} is not empty, and is not a run's folder. Choose another folder with --out.")
 
 
-def _note_versions(folder: Path) -> None:
+def _note_versions(folder: Path, config: Config) -> None:
     """One entry for each set of versions that has worked on the run."""
-    path = folder / "versions.json"
+    path = folder / VERSIONS
     used = read_json(path).get("used", [])
     versions = {"python": platform.python_version(), "system": f"{platform.system()} {platform.machine()}"}
     versions |= {package: metadata.version(package) for package in _PACKAGES}
     if versions not in used:
-        write_json(path, {"format": FORMAT, "used": [*used, versions]})
+        write_json(path, {"format": FORMAT, "used": [*used, versions], "started_with": config.to_data()})
 
 
 @contextlib.contextmanager
@@ -60,9 +61,9 @@ def claim(folder: Path, config: Config) -> Iterator[None]:
         raise ValueError(f"Another process is using {folder}. Wait for it, or choose another folder.") from None
     try:
         _refuse_strangers(folder, config)
+        _note_versions(folder, config)
         if not (folder / CONFIG).exists():
             write_whole(folder / CONFIG, write_yaml(config.to_data()))
-        _note_versions(folder)
         yield
     finally:
         lock.release()
@@ -80,7 +81,7 @@ def read_json(path: Path) -> dict[str, Any]:
         data = json.loads(read_small(path, _MAX_RESULTS))
         newer = data["format"] > FORMAT
     except (json.JSONDecodeError, KeyError, TypeError):
-        raise ValueError(f"{path} is damaged. Remove it, and it will be made again.") from None
+        raise ValueError(f"{path} is damaged, or is not one of ours. Move it away, or choose another folder.") from None
     if newer:
         raise ValueError(f"{path} has the format {data['format']}, and this release reads {FORMAT}: upgrade.")
     return data

@@ -10,7 +10,7 @@ from typing import Any
 from omaha_env.checks import whole
 from omaha_experiments.config.checking import check
 from omaha_experiments.config.files import ConfigSource, Overrides, find_config, read_draft
-from omaha_experiments.run_folder import CONFIG
+from omaha_experiments.run_folder import CONFIG, VERSIONS
 from omaha_experiments.stages import run_stages
 from omaha_experiments.studies.study import run_on_cluster, run_study
 from omaha_experiments.workers import MAX_WORKERS
@@ -25,7 +25,7 @@ def default_folder(config: ConfigSource, overrides: Overrides) -> Path:
         name, typed = "run", [*typed, repr(dict(config)) + " " * 40]
     else:
         path = find_config(config, Path())
-        if path.name == CONFIG and (path.parent / "versions.json").exists() and not typed and Path(config).is_dir():
+        if path.name == CONFIG and (path.parent / VERSIONS).exists() and not typed and Path(config).is_dir():
             return path.parent
         name = f"{path.resolve().parent.name}-again" if path.name == CONFIG else path.stem
     suffix = "-".join(sorted(typed))

@@ -6,14 +6,13 @@ from typing import Any
 from omaha_agents import load
 from omaha_agents.loading import agent_folder
 from omaha_env import Agent
-from omaha_experiments.config.schema import Config, ExploitSection, TournamentSection
+from omaha_experiments.config.schema import TRAINED, Config, ExploitSection, TournamentSection
 from omaha_experiments.entrants import describe, load_entrants
 from omaha_experiments.exploits.attacks import exploit
 from omaha_experiments.run_folder import FORMAT, RESULTS, claim, read_json, write_json
 from omaha_experiments.spreadsheets import read_metrics
 from omaha_experiments.tournaments.director import tournament
 
-TRAINED = "trained"
 STAGES = ("train", "tournament", "exploit")
 
 
@@ -31,7 +30,7 @@ def _tournament(
     if log is not None:
         log.unlink(missing_ok=True)  # a tournament that was stopped starts again
     return tournament(
-        [*entries, *(entry for entry in settings.agents if trained is None or entry != TRAINED)],
+        [*entries, *settings.agents],
         config.rules.build(),
         seed=config.seed,
         field=settings.field or None,
@@ -57,7 +56,8 @@ def run_stages(
         results = read_json(folder / RESULTS) or head_of(config)
 
         def finish(stage: str, found: dict[str, Any]) -> None:
-            results.update(found, finished=list(dict.fromkeys([*results["finished"], stage])))
+            finished = {*results["finished"], *([] if found.get("failures") else [stage])}  # else it is tried again
+            results.update(found, finished=[name for name in STAGES if name in finished])
             write_json(folder / RESULTS, results)
 
         trained = None

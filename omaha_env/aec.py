@@ -49,7 +49,7 @@ class OmahaEnv(AECEnv):
         **rule_fields: Any,
     ) -> None:
         self.rules = rules_from(rules, rule_fields)
-        self.actions = Actions(self.rules, bet_sizes)
+        self.encoding, self.actions = encoding, Actions(self.rules, bet_sizes)
         self.render_mode = None if render_mode is None else one_of(render_mode, RENDER_MODES, "render_mode")
         self._renderer = None if self.render_mode is None else Renderer(self.render_mode)
         self._encoder, self._nearest = encoder_for(encoding, self.rules), is_nearest(illegal)
@@ -102,18 +102,23 @@ class OmahaEnv(AECEnv):
             if (seat := dealer.seat[0]) != NOBODY:
                 self.agent_selection = self.possible_agents[seat]
                 return
-            for agent, reward in zip(self.agents, dealer.hand_rewards[0].tolist(), strict=True):
-                info = self.infos[agent]
-                skipped = {
-                    "skipped_hands": info["skipped_hands"] + 1,
-                    "skipped_rewards": info["skipped_rewards"] + reward,
-                }
-                self.infos[agent] = info | skipped
+            self._skip_hand(may_end)
             if may_end and dealer.session_over[0]:
                 self._end()
                 return
         self._dealt, self.agents = False, []
         raise never_a_decision()
+
+    def _skip_hand(self, under_way: bool) -> None:
+        """Report a hand with no decision. A prize that it settles is a reward all the same: the episode earned it."""
+        dealer = self._dealer
+        rewards = dealer.hand_rewards[0]
+        payoffs = dealer.payoffs(dealer.rows)[0] if under_way else rewards
+        for agent, payoff, prize in zip(self.agents, payoffs.tolist(), (rewards - payoffs).tolist(), strict=True):
+            info = self.infos[agent]
+            skipped = {"skipped_hands": info["skipped_hands"] + 1, "skipped_rewards": info["skipped_rewards"] + payoff}
+            self.infos[agent] = info | skipped
+            self.rewards[agent] += prize
 
     def _end(self) -> None:
         self.terminations = dict.fromkeys(self.agents, True)
@@ -178,8 +183,6 @@ class OmahaEnv(AECEnv):
     def _pay(self) -> None:
         dealer, self._paid = self._dealer, True
         self.rewards = dict(zip(self.agents, dealer.hand_rewards[0].tolist(), strict=True))
-        for agent, reward in self.rewards.items():
-            self._cumulative_rewards[agent] += reward
         if dealer.session_over[0]:
             self._end()
         else:
@@ -187,6 +190,8 @@ class OmahaEnv(AECEnv):
             self._deal(may_end=True)
             if self.render_mode == "human":
                 self.render()
+        for agent, reward in self.rewards.items():
+            self._cumulative_rewards[agent] += reward
 
     def _leave(self, action: Any) -> None:
         agent = self.agent_selection

@@ -20,7 +20,8 @@ class Agent(Protocol):
 
 def check_agent(agent: object) -> Agent:
     if isinstance(agent, type) or not callable(getattr(agent, "act", None)):
-        hint = f" For a name, use omaha_agents.load({brief(agent)})." if isinstance(agent, str) else ""
+        maker = f"load({brief(agent)})" if isinstance(agent, str) else "from_function, from_sb3 or from_torch"
+        hint = " Pass an instance." if isinstance(agent, type) else f" omaha_agents.{maker} makes one."
         raise ValueError(f"An agent is an object with an act(view, rng) method, not {brief(agent)}.{hint}")
     return agent  # type: ignore[return-value]
 

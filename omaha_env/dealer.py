@@ -76,6 +76,11 @@ class Dealer:
         """(rows, seats), for the hands that are over."""
         return self.hand_rewards[rows]
 
+    def payoffs(self, rows: np.ndarray) -> np.ndarray:
+        """`rewards` without a freezeout's prizes."""
+        chips = self.tables["stacks"][rows] - self.states["result"]["starting_stacks"][rows]
+        return chips[:, : self.rules.seats] / self.rules.blinds[1]
+
     def copy(self, rows: np.ndarray | list[int]) -> "Dealer":
         """A dealer with copies of some of the tables."""
         copy = Dealer.__new__(Dealer)

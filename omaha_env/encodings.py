@@ -27,6 +27,7 @@ class BuiltIn:
 
     def __init__(self, name: str) -> None:
         self.name, self.kind = f"{name}-v0", name.removesuffix("-canonical")
+        self.encoding: Encoding = self.name
         self.rename_suits = name != self.kind
         self.shape = (layouts.size_of(_LAYOUTS[self.kind]),)
         self.dtype: np.dtype[Any] = np.dtype(np.int32 if self.kind == "tokens" else np.float32)
@@ -58,7 +59,7 @@ class Custom:
     """A user's function. Its space is its `observation_space` attribute, or is read from one observation."""
 
     def __init__(self, function: Callable[[View], np.ndarray], rules: Rules) -> None:
-        self.function = function
+        self.encoding = function
         sample = np.asarray(function(Hand(rules, seed=0).view(0)))
         if sample.ndim < 2 or len(sample) != 1 or sample.dtype.kind not in "biuf":
             raise ValueError(
@@ -70,14 +71,14 @@ class Custom:
         self.dtype = np.dtype(np.float32 if declared is None else declared.dtype)
 
     def space(self) -> Box:
-        declared = getattr(self.function, "observation_space", None)
+        declared = getattr(self.encoding, "observation_space", None)
         if declared is not None:
             return Box(declared.low, declared.high, dtype=declared.dtype)
         largest = float(np.finfo(np.float32).max)
         return Box(-largest, largest, self.shape, np.float32)
 
     def __call__(self, view: View) -> np.ndarray:
-        out = np.array(self.function(view), self.dtype)
+        out = np.array(self.encoding(view), self.dtype)
         if out.shape != (len(view), *self.shape):
             raise ValueError(f"The encoder returned the shape {out.shape}, not {(len(view), *self.shape)}.")
         return out

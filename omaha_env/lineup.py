@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from omaha_env.agent import Agent
+from omaha_env.agent import Agent, check_agent
 from omaha_env.dealer import Dealer
 from omaha_env.hand import hand_at
 from omaha_env.results import result_for
@@ -16,6 +16,20 @@ EMPTY = -1  # a seat that none of the agents plays
 
 def has_memory(agent: Agent) -> bool:
     return callable(getattr(agent, "hand_over", None))
+
+
+def check_copyable(agent: object) -> Agent:
+    """An agent that can take any number of seats."""
+    player = check_agent(agent)
+    try:
+        if has_memory(player):
+            copy.deepcopy(player)
+    except Exception as error:
+        name = type(player).__name__
+        raise ValueError(
+            f"{name} has memory, so each seat needs a copy of it, but it cannot be copied: {error}"
+        ) from error
+    return player
 
 
 class Lineup:

@@ -45,7 +45,9 @@ def legal_at(table: np.void) -> Legal:
 
 
 def whole_move(move: object, table: np.void) -> int:
-    """A move that fits the engine's integers, legal or not."""
+    """A move that fits the engine's integers, legal or not. An agent's answer to one decision will do."""
+    if isinstance(move, np.ndarray) and move.shape == (1,):
+        move = move[0]
     try:
         return whole(move, "A move", -_ANY_MOVE, _ANY_MOVE)
     except ValueError:

@@ -16,18 +16,18 @@ __all__ = ["OmahaVecEnv", "make_vec_env"]
 class OmahaVecEnv(VecEnv):
     """Many tables in one engine. It reports episodes as a `Monitor` would, so it needs none."""
 
-    _SHARED = ("action_masks", "actions", "render_mode", "rules")
+    _SHARED = ("action_masks", "actions", "encoding", "render_mode", "rules")
 
     def __init__(self, solo: Solo) -> None:
         self._solo, self.rules, self.actions, self.render_mode = solo, solo.dealer.rules, solo.actions, None
         super().__init__(len(solo.dealer.rows), solo.encoder.space(), Discrete(len(solo.actions)))
-        self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, int)
+        self.encoding, self._lengths = solo.encoder.encoding, np.zeros(self.num_envs, int)
 
     def reset(self) -> np.ndarray:
         if self._seeds[0] is not None:
             self._solo.reseed(self._seeds[0])
         self._reset_seeds()
-        self._returns[:] = self._lengths[:] = 0
+        self._lengths[:] = 0
         self.reset_infos = self._infos(self._solo.reset())
         return self._solo.observe()
 
@@ -36,14 +36,13 @@ class OmahaVecEnv(VecEnv):
 
     def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
         outcome = self._solo.step(self._chosen, restart=True)
-        self._returns += outcome.rewards
         self._lengths += 1
         infos, ended = self._infos(outcome), np.flatnonzero(outcome.ended)
         if outcome.final_obs is not None:
-            episodes = (ended.tolist(), outcome.final_obs, self._returns[ended].tolist(), self._lengths[ended].tolist())
+            episodes = (ended.tolist(), outcome.final_obs, outcome.total[ended].tolist(), self._lengths[ended].tolist())
             for row, observation, total, length in zip(*episodes, strict=True):
                 infos[row]["terminal_observation"], infos[row]["episode"] = observation, {"r": total, "l": length}
-            self._returns[ended] = self._lengths[ended] = 0
+            self._lengths[ended] = 0
         return self._solo.observe(), outcome.rewards.astype(np.float32), outcome.ended, infos
 
     def _infos(self, outcome: Outcome) -> list[dict[str, Any]]:

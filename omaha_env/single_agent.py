@@ -41,7 +41,7 @@ class SingleAgentEnv(gymnasium.Env[np.ndarray, Any]):
         self._solo = Solo(env._dealer, env.actions, env._encoder, opponents, weights, seat, illegal)
         self._solo.on_hand_over = self._keep_hand
         self.rules, self.actions, self.render_mode = env.rules, env.actions, env.render_mode
-        self.observation_space = env._encoder.space()
+        self.encoding, self.observation_space = env.encoding, env._encoder.space()
         self.action_space = gymnasium.spaces.Discrete(len(env.actions))
         self.last_hand: Hand | None = None
 

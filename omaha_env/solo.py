@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 
 from omaha_env.actions import Actions, is_nearest
-from omaha_env.agent import Agent, RandomAgent, check_agent
+from omaha_env.agent import Agent, RandomAgent
 from omaha_env.checks import brief, seed_key, whole
 from omaha_env.dealer import Dealer
 from omaha_env.encodings import BuiltIn, Custom
 from omaha_env.engine.sizes import CALL_ACTION
 from omaha_env.engine.state import NOBODY, State, dtype_of
 from omaha_env.engine.stepping import MAX_SKIPPED
-from omaha_env.lineup import EMPTY, Lineup
+from omaha_env.lineup import EMPTY, Lineup, check_copyable
 from omaha_env.moves import IllegalMove
+from omaha_env.rules import Freezeout
 from omaha_env.tables import never_a_decision
 from omaha_env.view import View
 
@@ -33,13 +34,14 @@ class Outcome:
     skipped_rewards: np.ndarray
     illegal_action: np.ndarray
     place: np.ndarray
+    total: np.ndarray  # of an episode that ended, its skipped hands included
     final_obs: np.ndarray | None = None  # for the rows that ended, where a new episode has begun
 
     INFO_KEYS = ("skipped_hands", "skipped_rewards", "illegal_action", "place")
 
     @classmethod
     def empty(cls, count: int) -> "Outcome":
-        return cls(*(np.zeros(count, kind) for kind in (float, bool, int, float, int, float)))
+        return cls(*(np.zeros(count, kind) for kind in (float, bool, int, float, int, float, float)))
 
     def info(self) -> dict[str, np.ndarray]:
         return {key: getattr(self, key) for key in self.INFO_KEYS}
@@ -66,7 +68,7 @@ class Solo:
         illegal: str,
     ) -> None:
         listed: Sequence[Any] = opponents if isinstance(opponents, list | tuple) else [opponents]
-        agents = [RandomAgent()] if opponents is None or not listed else [check_agent(agent) for agent in listed]
+        agents = [RandomAgent()] if opponents is None or not listed else [check_copyable(agent) for agent in listed]
         self.dealer, self.actions, self.encoder = dealer, actions, encoder
         self.lineup, self.chances = Lineup(dealer, agents), _chances(weights, len(agents))
         self.seat, self.nearest = whole(seat, "seat", 0, dealer.rules.seats - 1), is_nearest(illegal)
@@ -110,7 +112,7 @@ class Solo:
 
     def observe(self) -> np.ndarray:
         assert self.view is not None
-        return self.encoder(self.view)
+        return self.encoder(self.view[:] if isinstance(self.encoder, Custom) else self.view)  # it may change its copy
 
     def masks(self) -> np.ndarray:
         """Never all false, which learners read as all true: after the end of an episode, a call is left."""
@@ -155,11 +157,12 @@ class Solo:
             self._play_opponents(rows)
             if not len(finished):
                 continue
-            closed = self._close_hands(finished, outcome, in_hand)
+            closed = self._close_hands(finished, outcome, in_hand, in_episode)
             dealer.deal(finished[~closed])
             ended = finished[closed & in_episode[finished]]
             outcome.ended[ended], in_episode[ended] = True, False
             outcome.place[ended] = dealer.sessions["places"][ended, self.seat]
+            outcome.total[ended] = dealer.sessions["totals" if dealer.rules.session else "rewards"][ended, self.seat]
             if restart and len(ended):
                 finals.append((ended, dealer.view(ended, self.seat)))
             again = closed if restart else closed & ~outcome.ended[finished]
@@ -172,22 +175,37 @@ class Solo:
 
     def _play_opponents(self, rows: np.ndarray) -> None:
         for index, agent, waiting in self.lineup.to_act(rows):
-            moves = agent.act(self.dealer.view(waiting), self.rng)
+            try:
+                moves = agent.act(self.dealer.view(waiting), self.rng)
+            except Exception as error:
+                raise self._failed(index, error) from error
             try:
                 self.dealer.play(moves, waiting)
             except ValueError as error:
                 raise IllegalMove(f"Opponent {index} ({type(agent).__name__}) broke the rules. {error}") from None
 
-    def _close_hands(self, rows: np.ndarray, outcome: Outcome, in_hand: np.ndarray) -> np.ndarray:
+    def _failed(self, index: int, error: Exception) -> ValueError:
+        name = type(self.lineup.agents[index]).__name__
+        return ValueError(f"Opponent {index} ({name}) failed with {type(error).__name__}: {error}")
+
+    def _close_hands(
+        self, rows: np.ndarray, outcome: Outcome, in_hand: np.ndarray, in_episode: np.ndarray
+    ) -> np.ndarray:
         """Book the finished hands. Returns which of them end the learner's session."""
         if self.on_hand_over is not None:
             self.on_hand_over()
         for row, seat in self.lineup.to_tell(rows):
-            self.lineup.tell(row, seat)
+            try:
+                self.lineup.tell(row, seat)
+            except Exception as error:
+                raise self._failed(self.lineup.seated[row, seat], error) from error
         sessions = self.dealer.sessions
         rewards, acted = sessions["rewards"][rows, self.seat], in_hand[rows]
-        outcome.rewards[rows] += rewards * acted
-        outcome.skipped_rewards[rows] += rewards * ~acted
+        skipped = rewards * ~acted
+        if isinstance(self.dealer.rules.session, Freezeout):  # a prize is the episode's, whichever hand settles it
+            skipped = np.where(in_episode[rows], self.dealer.payoffs(rows)[:, self.seat] * ~acted, skipped)
+        outcome.rewards[rows] += rewards - skipped
+        outcome.skipped_rewards[rows] += skipped
         outcome.skipped_hands[rows] += ~acted
         in_hand[rows] = False
         self.hands, self.winnings = self.hands + len(rows), self.winnings + float(rewards.sum())

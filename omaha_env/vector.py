@@ -58,6 +58,8 @@ class OmahaVectorEnv(VectorEnv):
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[np.ndarray, dict[str, Any]]:
         rows = None
+        if isinstance(seed, list | tuple):
+            raise ValueError("One seed covers every table, so give a number rather than a list.")
         if isinstance(options, dict) and "reset_mask" in options:
             if seed is not None or self._solo.view is None:
                 raise ValueError("A reset_mask needs an earlier full reset, and no seed: one seed covers every table.")

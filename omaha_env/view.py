@@ -1,6 +1,6 @@
 """What agents are shown."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -107,8 +107,9 @@ class View:
         return copy
 
     @staticmethod
-    def concatenate(views: Sequence["View"]) -> "View":
+    def concatenate(views: Iterable["View"]) -> "View":
         """One batch of the decisions of several, at tables of the same size. It has the `rules` of the first."""
+        views = list(views)
         if len({view.rules.seats for view in views}) != 1:
             raise ValueError("concatenate needs at least one View, and all of them with the same number of seats.")
         tables = from_bytes(Table, b"".join(view._tables.tobytes() for view in views))

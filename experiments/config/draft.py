@@ -12,9 +12,11 @@ from pydantic import ValidationError
 from omaha_agents.loading import BUILT_IN
 from omaha_env.checks import brief, suggest
 from omaha_experiments.config.schema import ALGORITHMS, FORMAT, LATEST, PAST, Config, Section
+from omaha_experiments.config.yaml_data import Blank
 from omaha_experiments.entrants import label_of
 
 Key = tuple[str, ...]
+OVERRIDES = "The overrides"
 _AGENT_LISTS = (("tournament", "agents"), ("tournament", "field"), ("train", "evaluation", "opponents"))
 _ONE_AGENT = (("exploit", "agent"), ("train", "algorithm"))
 _OPPONENTS = ("train", "opponents")
@@ -44,6 +46,16 @@ def _field_name(word: str, section: type[Section], prefix: Key, source: str) -> 
     raise ValueError(
         f"{source}: {brief('.'.join((*prefix, word)))} is not a setting.{hint} {suggest(name, section.model_fields)}"
     )
+
+
+def takes_fractions(dotted: str) -> bool:
+    """Whether the schema has a setting as a number that need not be whole."""
+    section: Any = Config
+    for name in flatten({dotted: {}}, "", Path())[-1][0]:
+        hint, section = section.model_fields[name].annotation, subsection(section, name)
+        if section is None:
+            break
+    return "float" in str(hint)
 
 
 def _anchored(spec: Any, folder: Path) -> Any:
@@ -81,15 +93,17 @@ def flatten(
         first, _, rest = str(word).partition(".")
         key = (*prefix, _field_name(first, section, prefix, source))
         inner = subsection(section, key[-1])
+        if inner is None:
+            value = None if isinstance(value, Blank) else value
         if inner is None and rest:
             settings.append(((*key, _anchored(rest, folder) if key == _OPPONENTS else rest), value))
         elif inner is None:
             settings.append((key, _with_paths(key, _study_paths(key, value, source, folder), folder)))
-        elif rest or isinstance(value, Mapping) or value in (None, True):
+        elif rest or isinstance(value, Mapping) or value is True:
             inside = {rest: value} if rest else value if isinstance(value, Mapping) else {}
             settings += [(key, {}), *flatten(inside, source, folder, inner, key)]
-        elif value is False:
-            settings.append((key, None))
+        elif value is False or value is None:
+            settings.append(((*key, "opponents"), []) if key == ("train", "evaluation") else (key, None))
         else:
             raise ValueError(f"{source}: {'.'.join(key)} must hold settings, or be `off`, not {brief(value)}.")
     keys = [key for key, value in settings if value != {}]
@@ -103,7 +117,10 @@ def _study_paths(key: Key, value: Any, source: str, folder: Path) -> Any:
 
     def anchor(name: str, choice: Any) -> Any:
         settings = flatten({name: choice}, f"{source}: {'.'.join(key)}", folder)
-        return choice if isinstance(choice, dict) or not settings else settings[-1][1]
+        depth, (last, resolved) = name.count(".") + 1, settings[-1]
+        if isinstance(choice, dict) and len(last) > depth:  # a section
+            return {".".join(inner[depth:]): own for inner, own in settings if len(inner) > depth}
+        return resolved if len(last) <= depth else choice
 
     if key[0] != "study" or not isinstance(value, dict):
         return value
@@ -143,8 +160,11 @@ class Draft:
             inner = subsection(section, name)
             if inner is None:  # one entry of a value such as train.opponents: the other entries stay
                 held = data.get(name, section.model_fields[name].default)
-                data[name] = dict.fromkeys(held, 1) if isinstance(held, list) and key[:2] == _OPPONENTS else held
-                data[name] = (dict(data[name]) if isinstance(data[name], dict) else {}) | {key[-1]: value}
+                if isinstance(held, list) and key[:2] == _OPPONENTS:
+                    held = dict.fromkeys(map(str, held), 1)
+                elif isinstance(held, str) and name == "session":
+                    held = {"kind": held}
+                data[name] = (held if isinstance(held, dict) else {}) | {key[-1]: value}
                 return
             data, section = data.setdefault(name, {}), inner  # type: ignore[assignment]
         if subsection(section, key[-1]) is None:
@@ -153,6 +173,9 @@ class Draft:
             data.pop(key[-1], None)
         else:
             data.setdefault(key[-1], {})
+
+    def overridden(self, dotted: str) -> bool:
+        return self._sources.get(flatten({dotted: {}}, self.name, Path())[-1][0]) == OVERRIDES
 
     def where(self, *key: str) -> str:
         """The start of a message about a key."""

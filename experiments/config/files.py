@@ -8,7 +8,7 @@ from typing import Any
 
 from omaha_env.checks import brief, suggest
 from omaha_env.text import read_small
-from omaha_experiments.config.draft import Draft
+from omaha_experiments.config.draft import OVERRIDES, Draft
 from omaha_experiments.config.yaml_data import MAX_BYTES, read_yaml
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
@@ -36,7 +36,7 @@ def _extend(data: Any, source: str, folder: Path, chain: tuple[Path, ...]) -> Dr
     if not isinstance(data, Mapping):
         problem = "is empty" if data is None else f"must hold `key: value` settings, not {brief(data)}"
         raise ValueError(f"{source} {problem}.")
-    parents = [value for key, value in data.items() if str(key).strip().lower() == "extends" and value is not None]
+    parents = [value for key, value in data.items() if str(key).strip().lower() == "extends" and value]
     own = {key: value for key, value in data.items() if str(key).strip().lower() != "extends"}
     if not parents:
         return Draft(source).update(own, source, folder)
@@ -83,4 +83,4 @@ def read_draft(config: ConfigSource, overrides: Overrides = ()) -> Draft:
     settings = overrides if isinstance(overrides, Mapping) else _typed_overrides(overrides)
     if any(key.strip().lower() == "extends" for key in settings):
         raise ValueError("extends cannot be overridden: name that config as the one to run.")
-    return draft.update(settings, "The overrides", Path())
+    return draft.update(settings, OVERRIDES, Path())

@@ -16,6 +16,7 @@ FORMAT = 1
 ALGORITHMS = ("maskable-ppo", "ppo", "a2c", "dqn")
 METHODS = ("best-response", "local-best-response")
 LATEST, PAST = "latest", "past"  # the learner's own selves, among its opponents
+TRAINED = "trained"
 MAX_RUNS = 1000
 MAX_ROLLOUT = 2**21
 _MAX_WEIGHTS = 10**8
@@ -214,6 +215,11 @@ class TournamentSection(Section):
     log_hands: bool = False
     """Write every hand to `hands.phhs`."""
 
+    @field_validator("agents")
+    @classmethod
+    def _entered_anyway(cls, agents: list[str]) -> list[str]:
+        return [agent for agent in agents if agent.lower() != TRAINED]
+
 
 class ExploitSection(Section):
     """Attacks one agent. docs/tournaments.md has the details."""
@@ -234,6 +240,11 @@ class ExploitSection(Section):
     """Fresh hands that local best response plays."""
     threads: Threads = 1
     """Torch's threads."""
+
+    @field_validator("agent")
+    @classmethod
+    def _the_default(cls, agent: str | None) -> str | None:
+        return None if agent is None or agent.lower() == TRAINED else agent
 
 
 class Between(Section):
@@ -259,7 +270,7 @@ class StudySection(Section):
     grid: dict[str, Choices] = {}
     """Every combination of these values: `{train.encoding: [cards, strength]}`."""
     random: dict[str, Between | Choices] = {}
-    """Values to draw, from a list or from `{low: 1e-4, high: 1e-2, log: true}`. Whole bounds give whole numbers."""
+    """Values to draw, from a list or from `{low: 1e-4, high: 1e-2, log: true}`. Equal draws are one arm."""
     samples: Annotated[int, *count(1, MAX_RUNS)] = 8
     """How many draws `random` makes."""
     seeds: Annotated[int, *count(1, MAX_RUNS)] = 3

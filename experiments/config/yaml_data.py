@@ -7,11 +7,17 @@ import yaml
 
 from omaha_env.checks import brief
 
+
+class Blank(dict[str, Any]):
+    """A key with nothing after it: an empty section, or a null value."""
+
+
+BLANK = Blank()
 MAX_BYTES = 100_000
 _MAX_VALUES, _MAX_DEPTH = 50_000, 20  # with aliases written out
 _WHOLE = re.compile(r"[-+]?\d[\d_]{0,60}")
 _NUMBER = re.compile(r"[-+]?(\d[\d_]*(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
-_WORDS = {"": None, "~": None, "null": None, "none": None} | dict.fromkeys(("true", "yes", "on"), True)
+_WORDS = {"": BLANK, "~": None, "null": None, "none": None} | dict.fromkeys(("true", "yes", "on"), True)
 _WORDS |= dict.fromkeys(("false", "no", "off"), False)
 
 
@@ -38,7 +44,7 @@ class _Reader:
     def document(self) -> Any:
         documents = []
         while not isinstance(event := self.next(), yaml.StreamEndEvent):
-            if isinstance(event, yaml.DocumentStartEvent) and (value := self.value(self.next(), 0)) is not None:
+            if isinstance(event, yaml.DocumentStartEvent) and (value := self.value(self.next(), 0)) is not BLANK:
                 documents.append(value)
             if len(documents) > 1:
                 raise ValueError("a second document begins, and a config is only one")

@@ -10,7 +10,7 @@ import numpy as np
 
 from omaha_env.checks import seed_key
 from omaha_experiments.config.checking import check
-from omaha_experiments.config.draft import Draft
+from omaha_experiments.config.draft import Draft, takes_fractions
 from omaha_experiments.config.schema import MAX_RUNS, Between, Config, StudySection
 
 _DEFAULT_FIELD = ["rules", "equity"]
@@ -22,10 +22,10 @@ class Arm(NamedTuple):
     config: Config  # for the study's first seed
 
 
-def _draw(choices: Between | list[Any], rng: np.random.Generator) -> Any:
+def _draw(key: str, choices: Between | list[Any], rng: np.random.Generator) -> Any:
     if isinstance(choices, list):
         return choices[rng.integers(len(choices))]
-    whole = isinstance(choices.low, int) and isinstance(choices.high, int)
+    whole = isinstance(choices.low, int) and isinstance(choices.high, int) and not takes_fractions(key)
     low, high = choices.low, choices.high + whole
     value = math.exp(rng.uniform(math.log(low), math.log(high))) if choices.log else rng.uniform(low, high)
     return min(max(math.floor(value) if whole else float(f"{value:.3g}"), choices.low), choices.high)
@@ -33,7 +33,7 @@ def _draw(choices: Between | list[Any], rng: np.random.Generator) -> Any:
 
 def _combinations(study: StudySection, seed: int) -> list[tuple[str, dict[str, Any]]]:
     rng = np.random.default_rng(seed_key(seed, "study"))
-    draws = [{key: _draw(choices, rng) for key, choices in study.random.items()} for _ in range(study.samples)]
+    draws = [{key: _draw(key, choices, rng) for key, choices in study.random.items()} for _ in range(study.samples)]
     grid = [dict(zip(study.grid, values, strict=True)) for values in itertools.product(*study.grid.values())]
     arms: dict[str, dict[str, Any]] = {}
     for (name, own), point, drawn in itertools.product((study.arms or {"": {}}).items(), grid, draws):
@@ -54,6 +54,8 @@ def _refuse_excess(draft: Draft, study: StudySection) -> None:
     for key in keys:
         if key.partition(".")[0].strip().lower() in ("study", "seed", "extends", "format"):
             raise ValueError(f"{draft.where('study')}: {key} cannot be varied. For several seeds, set study.seeds.")
+        if draft.overridden(key):
+            raise ValueError(f"{key} is overridden, but the study varies it: override study.grid, or edit the study.")
         if keys.count(key) > 1:
             raise ValueError(f"{draft.where('study')}: {key} is varied by more than one of arms, grid and random.")
 

@@ -5,9 +5,11 @@ import time
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
+from omaha_agents import load
 from omaha_env.files import PARTIAL, write_whole
-from omaha_experiments.config.schema import Config
-from omaha_experiments.run_folder import LOCK, RESULTS
+from omaha_env.lineup import has_memory
+from omaha_experiments.config.schema import LATEST, PAST, Config
+from omaha_experiments.run_folder import LOCK, RESULTS, VERSIONS
 from omaha_experiments.studies.child import run_in_child
 
 Files = dict[str, bytes]
@@ -26,8 +28,8 @@ def pack(folder: Path) -> Files:
 
 
 def unpack(files: Files, folder: Path) -> None:
-    """The config comes first and the results last, so that a folder is never taken for more finished than it is."""
-    for name in sorted(files, key=lambda name: (name == RESULTS, name != "config.yaml")):
+    """What marks the run comes first and the results last, so a folder never looks more finished than it is."""
+    for name in sorted(files, key=lambda name: (name == RESULTS, name != VERSIONS)):
         parts = PurePosixPath(name).parts
         if ".." in parts or PurePosixPath(name).is_absolute():
             raise ValueError(f"A worker sent back the file {name!r}, which lies outside the run's folder.")
@@ -38,6 +40,13 @@ def unpack(files: Files, folder: Path) -> None:
             path.unlink()
 
 
+def _resumes_exactly(config: Config) -> bool:
+    """A checkpoint holds neither DQN's replay buffer nor what opponents remember."""
+    if config.train is None or config.train.algorithm not in ("maskable-ppo", "ppo", "a2c"):
+        return False
+    return not any(has_memory(load(name)) for name in config.train.opponents if name not in (LATEST, PAST))
+
+
 def run_remotely(task: tuple[dict[str, Any], str, Files, float]) -> Returned:
     """Go on with a run. After `stint` seconds of training it is paused and sent back, to be kept and sent again."""
     settings, name, files, stint = task
@@ -45,12 +54,12 @@ def run_remotely(task: tuple[dict[str, Any], str, Files, float]) -> Returned:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, name)
         unpack(files, folder)
-        start, paused = time.monotonic(), False
+        start, paused, may_pause = time.monotonic(), False, _resumes_exactly(config)
 
         def keep_going() -> bool:
             nonlocal paused
             saved = any(f"checkpoints/{path.name}" not in files for path in folder.glob("checkpoints/*.safetensors"))
-            paused = saved and time.monotonic() - start > stint and not (folder / RESULTS).exists()
+            paused = may_pause and saved and time.monotonic() - start > stint and not (folder / RESULTS).exists()
             return not paused
 
         error, log = run_in_child(config, folder, keep_going)

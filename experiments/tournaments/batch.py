@@ -62,8 +62,8 @@ class _Replay:
     def __init__(self, score: Score, agents: list[Agent], seated: np.ndarray, number: int) -> None:
         self.score, (plan, match, batch, rounds, _) = score, score.job
         self.plan, self.labels = plan, [plan.labels[entrant] for entrant in match.entrants]
-        own = f"{batch} {self.labels} {number}"
-        deals = own if plan.luck == "plain" or any(map(has_memory, agents)) else batch
+        own = f"{batch} {number}"
+        deals = f"{own} {match.entrants}" if plan.luck == "plain" or any(map(has_memory, agents)) else batch
         self.dealer = Dealer(plan.rules, rounds, seed_key(plan.seed, f"deals {deals}"))
         self.lineup = Lineup(self.dealer, agents)
         self.lineup.seated[:] = seated

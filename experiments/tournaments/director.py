@@ -12,7 +12,7 @@ from typing import Any
 from omaha_env import Agent, Freezeout, Rules
 from omaha_env.checks import brief, one_of, whole
 from omaha_env.histories import HandLog
-from omaha_env.lineup import has_memory
+from omaha_env.lineup import check_copyable, has_memory
 from omaha_env.rules import MAX_HANDS, check_rules
 from omaha_experiments.entrants import Entrants, check_can_play, describe, load_entrants, rules_for, trained_rules
 from omaha_experiments.progress import Update, progress_bar
@@ -133,6 +133,12 @@ def tournament(
         raise ValueError("A tournament needs at least two agents, or one and a field to play against.")
     for entrants in (ranked, opponents):
         check_can_play(entrants, rules)
+        for label in list(entrants):
+            try:
+                check_copyable(entrants[label])
+            except ValueError as error:
+                broken[label] = str(error)
+                del entrants[label]
     length, seed = check_length(rules, hands, freezeouts, precision), whole(seed, "seed", 0, 2**128 - 1)
     luck, memory_hands = one_of(luck, LUCK, "luck"), whole(memory_hands, "memory_hands", 1, 10**6)
     workers = None if workers is None else whole(workers, "workers", 1, MAX_WORKERS)

@@ -31,6 +31,7 @@ def foul(agent: int, error: BaseException, dealer: Dealer, row: int) -> FoulErro
         "seat": hand.actor,
         "betting": hand.betting,
         "blinds": list(hand.blinds),
+        "ante": hand.ante,
         "stacks": hand.starting_stacks,
         "button": hand.button,
         "holes": [format_cards(hole) for hole in hand.holes],

@@ -2,11 +2,13 @@ import json
 import shutil
 from pathlib import Path
 
+import cloudpickle
 import numpy as np
 import pytest
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3.common.vec_env import VecNormalize
 from torch import nn
 
 import omaha_agents
@@ -134,7 +136,7 @@ def test_a_network_that_does_not_fit(view, shape, message):
 def test_only_what_can_be_opened_is_saved(view, tmp_path):
     odd = omaha_agents.from_torch(nn.Sequential(nn.Linear(encode(view).shape[1], 6), nn.LeakyReLU(0.3)))
     for agent in (odd, omaha_agents.load("rules")):
-        with pytest.raises(ValueError, match="Only an agent|holds only"):
+        with pytest.raises(ValueError, match=r"Only an agent|holds only"):
             omaha_agents.save(agent, tmp_path / "agent")
     assert not (tmp_path / "agent").exists()
 
@@ -162,3 +164,26 @@ def test_a_cut_off_agent_folder(tmp_path, name, message):
     (folder / name).write_bytes((STORED / name).read_bytes()[:-20])
     with pytest.raises(ValueError, match=message):
         omaha_agents.load(folder)
+
+
+def test_from_sb3_reads_the_models_environment_and_its_normalisation(view, tmp_path):
+    env = VecNormalize(make_vec_env(16, betting="no-limit", encoding="cards-canonical", bet_sizes=(0.25, 3.0), seed=0))
+    model = MaskablePPO("MlpPolicy", env, n_steps=8, n_epochs=1, seed=0).learn(128)
+    omaha_agents.save(omaha_agents.from_sb3(model, greedy=True), tmp_path)
+    agent, actions = omaha_agents.load(tmp_path), Actions(view.rules, (0.25, 3.0))
+    observations = env.normalize_obs(encode(view, "cards-canonical"))
+    chosen = model.predict(observations, deterministic=True, action_masks=actions.mask(view))[0]
+    assert agent.act(view, np.random.default_rng(0)).tolist() == actions.to_moves(view, chosen).tolist()
+    assert agent.rules == Rules("no-limit")
+    with pytest.raises(ValueError, match="environment has encoding='cards-canonical-v0', not 'cards'"):
+        omaha_agents.from_sb3(model, "cards")
+
+
+def test_two_bots_each_get_their_own_module_of_one_name(here):
+    for folder, move in (("old", -1), ("new", 25)):
+        (here / folder).mkdir()
+        (here / folder / "strategy.py").write_text(f"MOVE = {move}")
+        (here / folder / "bot.py").write_text("import strategy\ndef decide(decision): return strategy.MOVE")
+    bots = [omaha_agents.load(f"{folder}/bot.py") for folder in ("old", "new")]
+    for both in (bots, cloudpickle.loads(cloudpickle.dumps(bots))):
+        assert [bot.act(Hand(Rules(), seed=0).view(), None)[0] for bot in both] == [CALL, 25]

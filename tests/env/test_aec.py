@@ -73,6 +73,7 @@ def test_a_freezeouts_return_is_the_prize_less_the_buy_in():
         env.reset(seed=seed)
         rewards, skipped_rewards, skipped_hands = play_out(env, rng)
         assert sorted(rewards + skipped_rewards) in (pytest.approx([-4, -1, 5]), pytest.approx([-2.5, -2.5, 5]))
+        assert sum(skipped_rewards) == pytest.approx(0)  # chips alone, which no seat wins without another losing
         skipped += skipped_hands[0]
     assert skipped > 0
 

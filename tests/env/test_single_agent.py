@@ -4,6 +4,7 @@ import copy
 import pickle
 import random
 import warnings
+from types import SimpleNamespace
 
 import gymnasium
 import numpy as np
@@ -58,7 +59,7 @@ def through_aec(rules, encoding, episodes):
                 seen.append((observation["observation"].tolist(), observation["action_mask"].tolist(), total))
                 env.step(choice(observation["observation"], observation["action_mask"]))
             else:
-                env.play(Moody().act(env.view(), None)[0])
+                env.play(Moody().act(env.view(), None))
     return seen
 
 
@@ -260,6 +261,8 @@ class Cheat:
     [
         ({"opponents": ["rules"]}, ValueError, r"omaha_agents.load\('rules'\)"),
         ({"opponents": [Cheat()], "seats": 6}, IllegalMove, r"Opponent 0 \(Cheat\).*cannot raise to 3"),
+        ({"opponents": [Moody]}, ValueError, "Pass an instance"),
+        ({"opponents": [SimpleNamespace(act=divmod)], "seats": 6}, ValueError, "Opponent 0 .* failed with TypeError"),
         ({"weights": [1, 2]}, ValueError, "each of the 1 opponents"),
         ({"stack": 2}, ValueError, "before the learner had a decision"),
         ({"encoding": lambda view: view.pot}, ValueError, "a row for each decision"),
@@ -268,3 +271,30 @@ class Cheat:
 def test_bad_settings(settings, error, message):
     with pytest.raises(error, match=message):
         gymnasium.make(ID, **settings).reset(seed=1)
+
+
+def test_a_prize_is_a_reward_even_when_the_blinds_settle_it():
+    """A learner that always folds is blinded out with no say in its last hand, and sometimes finishes in the prizes."""
+    rules = Rules(seats=3, stack=60, session=Freezeout(prizes=(1, 1)))
+    env = omaha_env.sb3.make_vec_env(1, rules, seed=0)
+    env.reset()
+    by_place, total = {}, 0.0
+    for _ in range(300):
+        _, rewards, ended, [info] = env.step(np.array([0]))
+        total += rewards[0]
+        if ended[0]:
+            assert info["episode"]["r"] == pytest.approx({1: 3, 2: 3, 2.5: -1.5, 3: -6}[info["place"]])
+            by_place.setdefault(info["place"], []).append(total)
+            total = 0.0
+    assert np.mean(by_place[2]) > np.mean(by_place[3]) + 6
+
+
+def test_an_encoder_that_changes_its_view_changes_no_move():
+    def careless(view):
+        view.pot[:] //= 10
+        return view.pot[:, None]
+
+    env = gymnasium.make(ID, betting="no-limit", encoding=careless, opponents=[Caller()])
+    env.reset(seed=0)
+    env.step(4)
+    assert [entry.move for entry in env.hand.history if entry.seat == 0] == [30]

@@ -29,12 +29,23 @@ def read(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("1000000", "1e6"), ("1000000", "1_000_000"), ("1000000", "1.0E+6"), ("0.0001", "1e-4"), ("0.0001", "'1e-4'"),
-        ("pot-limit", "Pot Limit"), ("pot-limit", "pot_limit"), ("[1, 2]", "1/2"), ("\n", "\r\n"), ("\n", "  # note\n\n"),
-        ("train:", "Train:"), ("learning_rate", "Learning-Rate"), ("seed: 3", "\ufeff---\nseed: 03"), (": 3", ":\u00a03"),
+        ("1000000", "1e6"),
+        ("1000000", "1_000_000"),
+        ("1000000", "1.0E+6"),
+        ("0.0001", "1e-4"),
+        ("0.0001", "'1e-4'"),
+        ("pot-limit", "Pot Limit"),
+        ("pot-limit", "pot_limit"),
+        ("[1, 2]", "1/2"),
+        ("\n", "\r\n"),
+        ("\n", "  # note\n\n"),
+        ("train:", "Train:"),
+        ("learning_rate", "Learning-Rate"),
+        ("seed: 3", "\ufeff---\nseed: 03"),
+        (": 3", ":\u00a03"),
         ("train:\n  decisions: 1000000\n  ", "train.decisions: 1000000\ntrain."),
     ],
-)  # fmt: skip
+)
 def test_files_as_people_write_them(read, old, new):
     assert read(CLEAN.replace(old, new)) == read(CLEAN)
 
@@ -152,3 +163,31 @@ def test_the_schema_fits_the_shipped_configs_and_the_reference_is_current(omaha)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"train": {"epochs": 0}}, schema)
     assert (Path(__file__).parents[2] / "docs" / "config-reference.md").read_text("utf-8") == reference_page()
+
+
+def test_off_and_none_drop_a_section_and_a_blank_keeps_it(read):
+    text = "train:\n  evaluation: off\n  discount:\ntournament: {agents: [trained, call]}\nexploit:\n"
+    config = read(text)
+    assert (config.train.evaluation.opponents, config.train.discount, config.exploit.agent) == ([], None, None)
+    assert config.tournament.agents == ["call"]
+    assert read(text, "exploit=none").exploit is read(text, "exploit=off").exploit is None
+    arms = read(text + "study: {arms: {with: , without: {exploit: off}}}")
+    assert [arm.config.exploit is None for arm in arms] == [False, True]
+    assert read(text + "rules: {session: cash}", "rules.session.hands=5").rules.session == {"kind": "cash", "hands": 5}
+
+
+def test_a_studys_paths_are_found_beside_its_file(read, tmp_path):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "sub" / "bot.py").write_text("def decide(decision): return -1")
+    arms = "{a: {train: {opponents: [bot.py], evaluation: {every: 5}}}, b: {train.opponents: {bot.py: 1}}}"
+    (tmp_path / "sub" / "study.yaml").write_text(f"train: {{}}\nstudy: {{arms: {arms}}}")
+    first, second = read("extends: sub/study.yaml")
+    assert first.config.train.opponents == second.config.train.opponents == {str(tmp_path / "sub" / "bot.py"): 1}
+    assert first.config.train.evaluation.every == 5
+
+
+def test_a_study_draws_fractions_where_they_fit_and_ignores_no_override(read):
+    text = "train: {}\nstudy: {random: {train.entropy: {low: 0, high: 1}}}"
+    assert len({arm.config.train.entropy for arm in read(text)}) == 8
+    with pytest.raises(ValueError, match="the study varies it"):
+        read(text, "train.entropy=0.5")

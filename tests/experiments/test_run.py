@@ -228,3 +228,22 @@ def test_scripts(script, size, expected, tmp_path, monkeypatch, capsys):
     printed = capsys.readouterr().out
     assert expected in printed
     assert "bb/100" in printed
+
+
+def test_a_config_yaml_that_a_user_wrote_or_edited_does_not_make_a_folder_the_runs(whole, tmp_path):
+    (tmp_path / "own").mkdir()
+    shutil.copy(whole / "config.yaml", tmp_path / "own")
+    with pytest.raises(ValueError, match="not a run's folder"):
+        run(tmp_path / "own" / "config.yaml", tmp_path / "own")
+    edited = shutil.copytree(whole, tmp_path / "edited") / "config.yaml"
+    edited.write_text(edited.read_text().replace("decisions: 2048", "decisions: 4096"))
+    with pytest.raises(ValueError, match=r"differs in train.decisions"):
+        run(edited.parent)
+
+
+def test_a_tournament_in_which_an_agent_failed_is_played_again(tmp_path):
+    config = {"tournament": {"agents": ["call", "random", f"bot={tmp_path / 'bot.py'}"], "hands": 20}}
+    (tmp_path / "bot.py").write_text("def decide(decision): return 1 / 0")
+    assert len(run(config, tmp_path / "run")["failures"]) == 1
+    (tmp_path / "bot.py").write_text("def decide(decision): return -1")
+    assert len(run(config, tmp_path / "run")["standings"]) == 3

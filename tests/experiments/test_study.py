@@ -13,8 +13,9 @@ from scipy import stats
 
 from omaha_env import Rules
 from omaha_experiments import run, tournament
+from omaha_experiments.config.files import read_draft
 from omaha_experiments.config.yaml_data import write_yaml
-from omaha_experiments.studies.remote import unpack
+from omaha_experiments.studies.remote import run_remotely, unpack
 from omaha_experiments.studies.summary import verdicts
 from tests.experiments.support import TINY, outcome
 
@@ -152,3 +153,13 @@ def test_a_cluster_gives_the_same_results_even_when_a_worker_is_killed(cluster, 
     assert there | {"folder": ""} == here | {"folder": ""}
     ppo = Path("arms", "2-ppo", "seed-0")
     assert outcome(tmp_path / "there" / ppo) == outcome(tmp_path / "here" / ppo)
+
+
+def test_a_run_that_is_paused_and_sent_home_ends_as_one_that_is_not(tmp_path):
+    config = read_draft(TINY, ["train.decisions=16384", "train.evaluation=off", "train.snapshot_every=8192"]).validate()
+    first = run_remotely((config.to_data(), "run", {}, 0))
+    assert (first.paused, first.error, "results.json" in first.files) == (True, None, False)
+    unpack(first.files, tmp_path / "home")
+    run(config.to_data(), tmp_path / "home")
+    run(config.to_data(), tmp_path / "calm")
+    assert outcome(tmp_path / "home") == outcome(tmp_path / "calm")

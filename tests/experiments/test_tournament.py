@@ -2,7 +2,9 @@ import csv
 import json
 import subprocess
 import sys
+import threading
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -337,3 +339,15 @@ def test_mistakes_give_one_message_and_status_2(omaha, arguments, message):
     done = omaha("tournament", *arguments)
     assert (done.status, done.out) == (2, "")
     assert message in done.err
+
+
+def test_an_agent_with_memory_that_cannot_be_copied_is_a_failure():
+    stuck = SimpleNamespace(act=Caller().act, hand_over=print, lock=threading.Lock())
+    results = tournament({"stuck": stuck, "a": "call", "b": "random"}, Rules(), 20)
+    assert "cannot be copied" in results["failures"][0]["error"]
+    assert len(results["standings"]) == 2
+
+
+def test_labels_change_no_result():
+    results = [tournament({label: "random", "other": "call"}, Rules(), 100)["standings"] for label in "ab"]
+    assert [row["ci95"] for row in results[0]] == [row["ci95"] for row in results[1]]
