@@ -1,11 +1,6 @@
 # A study: is it better to train against the latest self, or against a pool of earlier ones?
 extends: study-encodings
 
-train:
-  decisions: 600_000
-  pool: 12
-  evaluation: {every: 100_000}
-
 study:
   grid: {}
   arms:

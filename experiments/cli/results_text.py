@@ -44,24 +44,24 @@ def _table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -
 
 
 def _interval(bounds: Sequence[float] | None) -> str:
-    return "" if bounds is None else f"{bounds[0]:+.1f} to {bounds[1]:+.1f}"
+    return "" if bounds is None else f"{bounds[0]:+z.1f} to {bounds[1]:+z.1f}"
 
 
 def _with_margin(value: float, bounds: Sequence[float] | None, digits: int = 1) -> str:
-    return f"{value:+.{digits}f}" + ("" if bounds is None else f" ±{(bounds[1] - bounds[0]) / 2:.{digits}f}")
+    return f"{value:+z.{digits}f}" + ("" if bounds is None else f" ±{(bounds[1] - bounds[0]) / 2:.{digits}f}")
 
 
 def _standing(row: dict[str, Any], luck: str) -> dict[str, str]:
     cells = {"Agent": row["agent"]}
     if "roi" in row:
-        cells |= {"ROI %": f"{row['roi']:+.1f}", "95% interval": _interval(row["roi_ci95"])}
+        cells |= {"ROI %": f"{row['roi']:+z.1f}", "95% interval": _interval(row["roi_ci95"])}
         cells |= {"Won": f"{row['places'][0]:.0%}", "Mean place": f"{row['mean_place']:.2f}"}
         return cells | {"bb/100": _with_margin(row["bb_per_100"], row["ci95"]), "Freezeouts": f"{row['freezeouts']:,}"}
-    cells |= {"bb/100": f"{row['bb_per_100']:+.1f}", "95% interval": _interval(row["ci95"])}
+    cells |= {"bb/100": f"{row['bb_per_100']:+z.1f}", "95% interval": _interval(row["ci95"])}
     if luck == "corrected":
         cells["Uncorrected"] = _with_margin(row["plain"]["bb_per_100"], row["plain"]["ci95"])
     if "nash" in row:
-        cells["Nash rating"] = f"{row['nash']['rating']:+.1f}"
+        cells["Nash rating"] = f"{row['nash']['rating']:+z.1f}"
     return cells | {"Hands": f"{row['hands']:,}"}
 
 
@@ -92,7 +92,7 @@ def _tournament(results: dict[str, Any]) -> None:
 
 def _attacks(results: dict[str, Any]) -> None:
     rows = (
-        [attack["method"], f"{attack['bb_per_100']:+.1f}", _interval(attack["ci95"]), f"{attack['hands']:,}"]
+        [attack["method"], f"{attack['bb_per_100']:+z.1f}", _interval(attack["ci95"]), f"{attack['hands']:,}"]
         for attack in results["attacks"]
     )
     _table(f"Attacks on {results['target']}: {results['game']}", ["Method", "bb/100", "95% interval", "Hands"], rows)

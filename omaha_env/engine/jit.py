@@ -1,5 +1,6 @@
 """How the engine is compiled and cached."""
 
+import contextlib
 import hashlib
 import multiprocessing
 import sys
@@ -40,10 +41,25 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It runs without the GIL and is cached on disk."""
     # Numba's cache watches only the kernel's own file, but names its entries after the function.
     function.__qualname__ += f"_{_FINGERPRINT}"
-    try:
-        return cast(Function, numba.njit(function, nogil=True, cache=True, **_OPTIONS))
-    except RuntimeError:  # neither the install folder nor the user's cache folder can be written
-        return cast(Function, numba.njit(function, nogil=True, **_OPTIONS))
+    dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
+    with contextlib.suppress(RuntimeError):  # neither the install folder nor the user's cache folder can be written
+        dispatcher.enable_caching()
+        _load_without_the_compiler(getattr(dispatcher, "_cache", None))
+    return cast(Function, dispatcher)
+
+
+def _load_without_the_compiler(cache: Any) -> None:
+    """Numba readies its compiler, and imports SciPy, before it reads its cache: over a third of a warm start.
+
+    Code that has no runtime needs neither. Under a Numba whose cache works otherwise, this changes nothing.
+    """
+    if hasattr(cache, "_load_overload") and hasattr(cache, "_guard_against_spurious_io_errors"):
+
+        def load(signature: Any, context: Any) -> Any:
+            with cache._guard_against_spurious_io_errors():
+                return cache._load_overload(signature, context)
+
+        cache.load_overload = load
 
 
 class _CompileNotice(event.Listener):

@@ -11,7 +11,8 @@ import pytest
 from omaha_env import CALL, Freezeout, Hand, Rules, format_cards
 from omaha_env.agent import RandomAgent
 from omaha_env.dealer import Dealer
-from omaha_env.hand import Posts, hand_at, recorded_hand
+from omaha_env.hand import Posts, hand_at
+from omaha_env.histories.recorded_hand import recorded_hand
 from omaha_env.rendering import Renderer, render_image, render_text, renderer
 from omaha_env.rendering.scene import cells
 

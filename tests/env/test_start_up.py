@@ -16,6 +16,12 @@ def test_importing_loads_neither_torch_nor_pygame():
     assert python(code).stdout == "set()\n"
 
 
+def test_a_warm_start_does_not_wake_the_compiler():
+    code = "import sys, omaha_env as o; o.Hand(o.Rules()).call(); print('numba.np.arraymath' in sys.modules)"
+    omaha_env.Hand(omaha_env.Rules()).call()
+    assert python(code).stdout == "False\n"
+
+
 def test_a_change_in_any_engine_file_recompiles_even_where_the_install_is_read_only(tmp_path):
     package = tmp_path / "omaha_env"
     shutil.copytree(Path(omaha_env.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
