@@ -34,12 +34,12 @@ def single():
 def test_maskable_ppo_learns_to_beat_call(make):
     single().reset(seed=0)  # compiled before any fork
     env = make()
-    n_steps = 1024 // getattr(env, "num_envs", 1)
+    n_steps = 512 // getattr(env, "num_envs", 1)
     model = MaskablePPO(
-        "MlpPolicy", env, n_steps=n_steps, batch_size=256, n_epochs=4, gamma=1, learning_rate=2e-3, seed=0, device="cpu"
+        "MlpPolicy", env, n_steps=n_steps, batch_size=128, n_epochs=4, gamma=1, learning_rate=2e-3, seed=0, device="cpu"
     )
-    model.learn(8192)
-    evaluate_policy(model, env, n_eval_episodes=64, deterministic=False)
+    model.learn(4096)
+    evaluate_policy(model, env, n_eval_episodes=32, deterministic=False)
     env.close()
     agent = omaha_agents.from_sb3(model, "strength")
     standing = tournament({"learned": agent}, Rules("limit"), 6000, field=["call"])["standings"][0]

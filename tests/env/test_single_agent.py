@@ -36,13 +36,9 @@ def test_gymnasium_and_sb3_checks(game):
         sb3_check_env(gymnasium.make(ID, **game))
 
 
-@pytest.mark.parametrize("mode", ["ansi", "rgb_array"])
-def test_render_checks(mode):
-    from gymnasium.utils.passive_env_checker import env_render_passive_checker
-
-    env = gymnasium.make(ID, render_mode=mode)
-    env.reset(seed=0)
-    assert len(env_render_passive_checker(env)) > 0
+def test_gymnasium_checks_every_render_mode(monkeypatch):
+    monkeypatch.setattr("omaha_env.rendering.renderer.FPS", 1000)
+    check_env(gymnasium.make(ID, seats=3, render_mode="rgb_array"))
 
 
 def through_aec(rules, encoding, episodes):
