@@ -46,6 +46,12 @@ class Dealer:
     def abandon_sessions(self, rows: np.ndarray) -> None:
         self.session_over[rows] = True
 
+    def leave(self, rows: np.ndarray, seat: int) -> None:
+        """End single hands in which `seat` has folded to a bet, so has lost all it put in. Only its reward is set."""
+        rows = rows[self.seat[rows] != NOBODY]
+        self.hand_rewards[rows, seat] = -self.tables["put_in"][rows, seat] / self.rules.blinds[1]
+        self.seat[rows], self.session_over[rows] = NOBODY, True
+
     def check_moves(self, moves: np.ndarray, rows: np.ndarray) -> None:
         bad = dealing.first_illegal(self.states, rows, moves)
         if bad >= 0:

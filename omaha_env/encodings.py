@@ -91,6 +91,8 @@ def _built_in(name: str) -> BuiltIn:
 
 def built_in(name: object) -> BuiltIn:
     short = name.lower().removesuffix("-v0") if isinstance(name, str) else name
+    if isinstance(short, str) and short in _SHORT_NAMES:  # agents ask at every decision
+        return _built_in(short)
     return _built_in(one_of(short, _SHORT_NAMES, "encoding"))
 
 

@@ -21,6 +21,7 @@ class OmahaVecEnv(VecEnv):
     def __init__(self, solo: Solo) -> None:
         self._solo, self.rules, self.actions, self.render_mode = solo, solo.dealer.rules, solo.actions, None
         super().__init__(len(solo.dealer.rows), solo.encoder.space(), Discrete(len(solo.actions)))
+        self._masks: np.ndarray | None = None
         self.encoding, self._lengths = solo.encoder.encoding, np.zeros(self.num_envs, int)
 
     def reset(self) -> np.ndarray:
@@ -46,6 +47,7 @@ class OmahaVecEnv(VecEnv):
         return self._solo.observe(), outcome.rewards.astype(np.float32), outcome.ended, infos
 
     def _infos(self, outcome: Outcome) -> list[dict[str, Any]]:
+        self._masks = self._solo.masks()
         columns = (values.tolist() for values in outcome.info().values())
         return [
             {
@@ -55,12 +57,12 @@ class OmahaVecEnv(VecEnv):
                 "place": place,
                 "action_mask": mask,
             }
-            for hands, rewards, bad, place, mask in zip(*columns, self.action_masks().astype(np.int8), strict=True)
+            for hands, rewards, bad, place, mask in zip(*columns, self._masks.astype(np.int8), strict=True)
         ]
 
     def action_masks(self) -> np.ndarray:
         """(tables, actions)."""
-        return self._solo.masks()
+        return self._solo.masks() if self._masks is None else self._masks.copy()
 
     def env_method(self, method_name: str, *arguments: Any, indices: Any = None, **keywords: Any) -> list[Any]:
         if method_name != "action_masks":

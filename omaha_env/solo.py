@@ -9,11 +9,12 @@ import numpy as np
 
 from omaha_env.actions import Actions, is_nearest
 from omaha_env.agent import Agent, RandomAgent
-from omaha_env.checks import brief, seed_key, whole
+from omaha_env.checks import brief, integers, seed_key, whole
 from omaha_env.dealer import Dealer
 from omaha_env.encodings import BuiltIn, Custom
+from omaha_env.engine.dealing import first_illegal
 from omaha_env.engine.sizes import CALL_ACTION
-from omaha_env.engine.state import NOBODY, State, dtype_of
+from omaha_env.engine.state import FOLD, NOBODY, State, dtype_of
 from omaha_env.engine.stepping import MAX_SKIPPED
 from omaha_env.lineup import EMPTY, Lineup, check_copyable
 from omaha_env.moves import IllegalMove
@@ -76,6 +77,12 @@ class Solo:
         self.on_hand_over: Callable[[], None] | None = None
         self.view: View | None = None
         self.hands, self.winnings = 0, 0.0  # the learner's, skipped hands included
+        self.leaves_after_fold = False
+
+    def hurry(self) -> None:
+        """Stop playing a hand once the learner has folded, if nothing that follows can matter to anyone."""
+        rules = self.dealer.rules
+        self.leaves_after_fold = rules.session is None and not rules.free_fold and not self.lineup.remembers.any()
 
     def reseed(self, seed: int) -> None:
         self.dealer.reseed(seed)
@@ -105,6 +112,8 @@ class Solo:
         moves, allowed = self.actions._choose(view, chosen, self.nearest)
         outcome.illegal_action[played] = ~allowed
         self.dealer.play(moves, played)
+        if self.leaves_after_fold:
+            self.dealer.leave(played[moves == FOLD], self.seat)
         if idle is not None:
             self._begin(rows[idle])
         self._advance(rows, outcome, played, restart)
@@ -154,7 +163,8 @@ class Solo:
         while len(rows := rows[dealer.seat[rows] != self.seat]):
             over = dealer.seat[rows] == NOBODY
             finished, rows = rows[over], rows[~over]
-            self._play_opponents(rows)
+            if len(rows):
+                self._play_opponents(rows)
             if not len(finished):
                 continue
             closed = self._close_hands(finished, outcome, in_hand, in_episode)
@@ -174,15 +184,23 @@ class Solo:
         self.view = dealer.view(dealer.rows, self.seat)
 
     def _play_opponents(self, rows: np.ndarray) -> None:
-        for index, agent, waiting in self.lineup.to_act(rows):
+        """All the opponents share one view and one play, since late in a step each has only a few tables."""
+        groups = list(self.lineup.to_act(rows))
+        rows = np.concatenate([waiting for _, _, waiting in groups])
+        view, moves, start = self.dealer.view(rows), np.empty(len(rows), np.int64), 0
+        for index, agent, waiting in groups:
+            part = slice(start, start := start + len(waiting))
             try:
-                moves = agent.act(self.dealer.view(waiting), self.rng)
+                moves[part] = integers(agent.act(view._part(part), self.rng), "Its moves", waiting.shape)
             except Exception as error:
                 raise self._failed(index, error) from error
-            try:
-                self.dealer.play(moves, waiting)
-            except ValueError as error:
-                raise IllegalMove(f"Opponent {index} ({type(agent).__name__}) broke the rules. {error}") from None
+        try:
+            self.dealer.play(moves, rows)
+        except IllegalMove as error:
+            row = rows[first_illegal(self.dealer.states, rows, moves)]
+            index = self.lineup.seated[row, self.dealer.seat[row]]
+            name = type(self.lineup.agents[index]).__name__
+            raise IllegalMove(f"Opponent {index} ({name}) broke the rules. {error}") from None
 
     def _failed(self, index: int, error: Exception) -> ValueError:
         name = type(self.lineup.agents[index]).__name__

@@ -94,6 +94,10 @@ class View:
         tables = self._tables.take(numbers)
         return View(self._rules, tables, self._history[:, : tables["moves"].max(initial=0)].take(numbers, axis=0))
 
+    def _part(self, rows: slice) -> "View":
+        """Neighbouring rows, not copied, for a holder that has no other use for them."""
+        return View(self._rules, self._tables[rows], self._history[rows])
+
     def replace(self, **fields: Any) -> "View":
         """A copy with other values in some fields, to ask what an agent would do with, say, other `hole` cards."""
         copy = self[:]

@@ -44,6 +44,7 @@ class SelfPlay:
             encoding=settings.encoding,
             bet_sizes=settings.bet_sizes,
         )
+        self.env._solo.hurry()
         self.model = make_model(self.env, settings, seed_key(seed, "training") % 2**32, lambda: self.done)
         for seat in self._selves.values():
             seat.agent = self.agent()

@@ -294,3 +294,15 @@ def test_an_encoder_that_changes_its_view_changes_no_move():
     env.reset(seed=0)
     env.step(4)
     assert [entry.move for entry in env.hand.history if entry.seat == 0] == [30]
+
+
+@pytest.mark.parametrize("rules", [Rules(seats=6), Rules("no-limit", seats=3, ante=3, stack=30, min_stack=1)], ids=str)
+def test_leaving_a_hand_after_folding_changes_nothing_that_is_learned(rules):
+    def play(hurried):
+        env, rng = omaha_env.sb3.make_vec_env(200, rules, opponents=[Moody()], seed=0), np.random.default_rng(0)
+        if hurried:
+            env._solo.hurry()
+        env.reset()
+        return [[part.tobytes() for part in env.step(pick(env.action_masks(), rng))[:3]] for _ in range(20)]
+
+    assert play(hurried=True) == play(hurried=False)
