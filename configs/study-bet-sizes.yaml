@@ -13,7 +13,7 @@ tournament:
 
 study:
   grid: {}
-  arms:
-    smallest and pot: {train.bet_sizes: []}
-    and half pot: {train.bet_sizes: [0.5]}
-    and five sizes between: {train.bet_sizes: [0.25, 0.4, 0.55, 0.7, 0.85]}
+  arms:  # the smallest raise and the pot are always among the sizes
+    two sizes: {train.bet_sizes: []}
+    three sizes: {train.bet_sizes: [0.5]}
+    seven sizes: {train.bet_sizes: [0.25, 0.4, 0.55, 0.7, 0.85]}

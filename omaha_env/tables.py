@@ -1,5 +1,6 @@
 """Thousands of tables, stepped in one compiled call."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,18 +68,22 @@ class Tables:
         copy: bool = True,
     ) -> None:
         count = whole(count, "The number of tables", 1, MAX_TABLES)
-        self.actions = Actions(rules, bet_sizes)
+        self._actions = Actions(rules, bet_sizes)
         self._encoder = None if encoding is None else encoder_for(encoding, rules)
         self._threads, self._copy = whole(threads, "threads", 1, MAX_THREADS), flag(copy, "copy")
         self._dealer = Dealer(rules, count, seed)
         self._choices = np.zeros(count, np.int64)
-        self._allowed = np.zeros((count, len(self.actions)), np.bool_)
+        self._allowed = np.zeros((count, len(self._actions)), np.bool_)
         self._kept = self._new_step()
         self._kept_is_current = self._dealt = False
 
     @property
     def rules(self) -> Rules:
         return self._dealer.rules
+
+    @property
+    def actions(self) -> Actions:
+        return self._actions
 
     def __len__(self) -> int:
         return len(self._choices)
@@ -96,7 +101,7 @@ class Tables:
         rows, actions = self._take(actions, rows, "actions")
         bad = stepping.first_masked(self._allowed, rows, actions)
         if bad >= 0:
-            raise self.actions._refusal(self._dealer.view(rows[bad : bad + 1]), actions[bad])
+            raise self._actions._refusal(self._dealer.view(rows[bad : bad + 1]), actions[bad])
         return self._advance(ACTIONS, rows, actions)
 
     def play(self, moves: Any, rows: Any = None) -> Step:
@@ -153,7 +158,15 @@ class Tables:
         self._clear_results(kept)
         self._run(task, rows, choices, kept)
         self._kept_is_current = True
-        return Step(*(getattr(kept, name).copy() for name in Step.__slots__)) if self._copy else kept
+        return Step(*(getattr(kept, name).copy() for name in Step.__slots__)) if self._copy else self._reused
+
+    @functools.cached_property
+    def _reused(self) -> Step:
+        """Views of the arrays that the engine writes, so that reshaping one cannot send it out of bounds."""
+        return Step(*(getattr(self._kept, name)[:] for name in Step.__slots__))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_reused"}  # a copy needs its own views
 
     def _clear_results(self, step: Step) -> None:
         for results in (step.done, step.rewards, step.skipped_hands, step.skipped_rewards):
@@ -164,7 +177,7 @@ class Tables:
 
     def _run(self, task: int, rows: np.ndarray, choices: np.ndarray, step: Step) -> Step:
         dealer, encoder = self._dealer, self._encoder
-        engine = (dealer.states, dealer.histories, dealer.games, dealer.ranks, self.actions._menus, task)
+        engine = (dealer.states, dealer.histories, dealer.games, dealer.ranks, self._actions._menus, task)
         report = Report(*(getattr(step, name) for name in Report._fields))
         encoding = encoder.arguments(step.obs) if isinstance(encoder, BuiltIn) else NO_OBSERVATIONS
 

@@ -3,6 +3,7 @@ import pickle
 import subprocess
 import sys
 import tracemalloc
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 
@@ -70,6 +71,14 @@ def test_reused_buffers_allocate_nothing_that_grows_with_the_tables():
     tracemalloc.stop()
     assert all(step is first for step in steps)
     assert peak < 10_000  # half a byte a table
+
+
+def test_reused_buffers_survive_reshaping_and_copying():
+    tables = Tables(Rules(), 4, seed=0, copy=False)
+    with warnings.catch_warnings(action="ignore"):  # newer NumPy frowns on this, too
+        tables.reset().obs.shape = (-1, 1)
+    twin = pickle.loads(pickle.dumps(tables))
+    assert as_bytes(twin.step([1] * 4)) == as_bytes(tables.step([1] * 4))
 
 
 def test_steps_are_safe_copies_by_default():
