@@ -65,6 +65,7 @@ def test_threads_survive_a_fork_and_leave_torch_alone():
 def test_reused_buffers_allocate_nothing_that_grows_with_the_tables():
     tables, actions = Tables(Rules(seats=6), 20_000, seed=0, copy=False), np.ones(20_000, int)
     first = tables.reset()
+    tables.step(actions)  # loads the kernels
     tracemalloc.start()
     steps = [tables.step(actions) for _ in range(10)]
     peak = tracemalloc.get_traced_memory()[1]
