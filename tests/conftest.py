@@ -17,6 +17,19 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_make_parametrize_id(val):
+    """Short names for games, and the same on every worker."""
+    if isinstance(val, dict):
+        return "-".join(
+            pytest_make_parametrize_id(part) or str(part)[:12]
+            for part in val.values()
+            if not callable(part) and not isinstance(part, list)
+        )
+    if type(val).__name__ == "Rules":
+        return f"{val.betting}-{val.split}-{val.seats}" + (f"-{type(val.session).__name__}" if val.session else "")
+    return None
+
+
 class Outcome(NamedTuple):
     status: int
     out: str

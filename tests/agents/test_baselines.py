@@ -16,7 +16,7 @@ GAMES = [
 ]
 
 
-@pytest.mark.parametrize("rules", [*GAMES, *SESSIONS], ids=str)
+@pytest.mark.parametrize("rules", [*GAMES, *SESSIONS])
 def test_every_baseline_plays_legally_and_says_how(rules):
     agents, rng = [omaha_agents.load(name) for name in NAMES], np.random.default_rng(0)
     tables = Tables(rules, 100, seed=0, encoding=None)
@@ -38,7 +38,7 @@ def test_every_baseline_plays_legally_and_says_how(rules):
 
 @pytest.mark.parametrize("name", ["rules", "equity"])
 @pytest.mark.parametrize(
-    "rules", [Rules("limit"), Rules("pot-limit"), Rules("no-limit", "high"), Rules("limit", seats=6)], ids=str
+    "rules", [Rules("limit"), Rules("pot-limit"), Rules("no-limit", "high"), Rules("limit", seats=6)]
 )
 def test_the_yardsticks_beat_the_agents_that_ignore_their_cards(name, rules):
     results = tournament([name], rules, 9000, field=NAMES[:3])

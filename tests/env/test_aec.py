@@ -23,7 +23,7 @@ GAMES = [
 ]
 
 
-@pytest.mark.parametrize("game", GAMES, ids=str)
+@pytest.mark.parametrize("game", GAMES)
 def test_pettingzoo_checks(game):
     with warnings.catch_warnings():
         warnings.filterwarnings("error")
@@ -37,7 +37,7 @@ def test_pettingzoo_checks(game):
         check_state(unmasked, num_cycles=20)
 
 
-@pytest.mark.parametrize("rules", [Rules(), Rules("limit", "high", seats=10), *SESSIONS], ids=str)
+@pytest.mark.parametrize("rules", [Rules(), Rules("limit", "high", seats=10), *SESSIONS])
 def test_pettingzoo_render_check(rules, monkeypatch):
     monkeypatch.setattr("omaha_env.rendering.renderer.FPS", 1000)
     zoo.render_test(lambda render_mode: omaha_env.env(rules, render_mode=render_mode))

@@ -31,7 +31,7 @@ def everything_in(view):
     return pickle.dumps(view), [encode(view, encoding).tolist() for encoding in (*ENCODINGS, own_encoder)]
 
 
-@pytest.mark.parametrize("rules", [Rules(), Rules("no-limit", seats=6, min_stack=20), *SESSIONS], ids=str)
+@pytest.mark.parametrize("rules", [Rules(), Rules("no-limit", seats=6, min_stack=20), *SESSIONS])
 def test_hidden_cards_change_nothing_that_a_seat_is_shown(rules):
     """Two environments differ in every card that player_0 cannot see, and must look the same to it to the end."""
     changed = 0
@@ -201,7 +201,7 @@ def test_high_only_has_no_lows():
     assert not any(found[name] for name in ("has_low", "low_outs", "nut_low_outs", "low_equity"))
 
 
-@pytest.mark.parametrize("rules", [Rules(), Rules(seats=6), Rules(split="high"), Rules("limit", seats=10)], ids=str)
+@pytest.mark.parametrize("rules", [Rules(), Rules(seats=6), Rules(split="high"), Rules("limit", seats=10)])
 def test_strength_equity_is_close_to_a_long_simulation(rules):
     view = spots(rules, 400, 2 * rules.seats).view()
     errors = encode(view, "strength")[:, layout("strength")["equity"].start] - estimate_equity(view, 1500)["equity"]

@@ -26,7 +26,7 @@ GAMES = [
 ]
 
 
-@pytest.mark.parametrize("game", GAMES, ids=str)
+@pytest.mark.parametrize("game", GAMES)
 def test_gymnasium_and_sb3_checks(game):
     from stable_baselines3.common.env_checker import check_env as sb3_check_env
 
@@ -119,7 +119,7 @@ def through_sb3(rules, encoding, decisions):
 
 
 @pytest.mark.parametrize("encoding", ["cards", "strength", "tokens", own_encoder])
-@pytest.mark.parametrize("rules", [Rules(), Rules("no-limit", seats=6, min_stack=3), *SESSIONS], ids=str)
+@pytest.mark.parametrize("rules", [Rules(), Rules("no-limit", seats=6, min_stack=3), *SESSIONS])
 def test_every_interface_gives_the_same_observations_and_payoffs(rules, encoding):
     expected = through_aec(rules, encoding, 12)
     assert len(expected) >= 8
@@ -296,7 +296,7 @@ def test_an_encoder_that_changes_its_view_changes_no_move():
     assert [entry.move for entry in env.hand.history if entry.seat == 0] == [30]
 
 
-@pytest.mark.parametrize("rules", [Rules(seats=6), Rules("no-limit", seats=3, ante=3, stack=30, min_stack=1)], ids=str)
+@pytest.mark.parametrize("rules", [Rules(seats=6), Rules("no-limit", seats=3, ante=3, stack=30, min_stack=1)])
 def test_leaving_a_hand_after_folding_changes_nothing_that_is_learned(rules):
     def play(hurried):
         env, rng = omaha_env.sb3.make_vec_env(200, rules, opponents=[Moody()], seed=0), np.random.default_rng(0)

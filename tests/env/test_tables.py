@@ -29,7 +29,7 @@ def playthrough(rules, count=600, steps=25, some_rows=False, **settings):
     return seen
 
 
-@pytest.mark.parametrize("rules", [Rules(seats=6, min_stack=2), *SESSIONS], ids=str)
+@pytest.mark.parametrize("rules", [Rules(seats=6, min_stack=2), *SESSIONS])
 @pytest.mark.parametrize("some_rows", [False, True])
 def test_threads_and_reused_buffers_change_no_result(rules, some_rows):
     expected = playthrough(rules, some_rows=some_rows, encoding="strength")

@@ -104,9 +104,7 @@ def test_a_freezeout_series():
     assert np.sum([row["places"] for row in rows.values()], axis=0) == pytest.approx([1, 1, 1], abs=1e-3)
 
 
-@pytest.mark.parametrize(
-    "rules", [Rules("limit"), Rules("no-limit", min_stack=3, stack=200), Rules(seats=4, ante=2)], ids=str
-)
+@pytest.mark.parametrize("rules", [Rules("limit"), Rules("no-limit", min_stack=3, stack=200), Rules(seats=4, ante=2)])
 def test_every_luck_term_has_a_mean_of_zero(rules):
     """`rules` plays by its cards, so a term that peeked at them, or missed a folded hand, would lean its way."""
     plan = Plan(rules, ("rules", "random"), 2, 0, "corrected", None)
