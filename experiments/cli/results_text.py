@@ -22,25 +22,25 @@ _STYLES = {
 _WIDEST_CROSS_TABLE = 8
 
 
+def _cell(text: str) -> Text:
+    """Text that any terminal can show, and that none will act on."""
+    encoding = console().encoding
+    return Text(printable(text).encode(encoding, "replace").decode(encoding))
+
+
 def _say(text: str) -> None:
-    screen = console()
-    screen.print(printable(text).encode(screen.encoding, "replace").decode(screen.encoding))
+    console().print(_cell(text), soft_wrap=True)  # so that a path is never cut in two
 
 
 def _table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    screen = console()
-
-    def cell(text: str) -> Text:
-        return Text(printable(text).encode(screen.encoding, "replace").decode(screen.encoding))
-
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     for index, heading in enumerate(headings):
-        table.add_column(cell(heading), justify="right" if index else "left", overflow="fold")
+        table.add_column(_cell(heading), justify="right" if index else "left", overflow="fold")
     for row in rows:
-        table.add_row(*map(cell, row))
+        table.add_row(*map(_cell, row))
     _say("")
     _say(title)
-    screen.print(table)
+    console().print(table)
 
 
 def _interval(bounds: Sequence[float] | None) -> str:
