@@ -27,7 +27,7 @@ class Temper(NamedTuple):
     size_slope: float  # added for each unit of edge
 
 
-# Found by `python -m benchmarks.tune_baselines`.
+# Rounded from the last generations of `python -m benchmarks.tune_baselines`.
 LIMIT = Temper(0.29, 0.02, 0.13, -0.01, 0.0, 0.14, -0.01, 0.01, -0.05, 1.0, 0.0)
 BIG_BET = Temper(0.18, 0.4, 0.1, 0.08, 0.08, 0.12, -0.02, 0.1, -0.04, 0.89, 1.1)
 

@@ -29,7 +29,7 @@ class Habits(NamedTuple):
     bet_size: float  # of the pot, without the goods
 
 
-# Found by `python -m benchmarks.tune_baselines`.
+# Rounded from the last generations of `python -m benchmarks.tune_baselines`.
 LIMIT = Habits(0.95, 0.36, 0.68, 0.9, 0.14, 0.66, 0.42, 0.06, 0.65, 0.3, 0.58, 1.05, 1.0)
 BIG_BET = Habits(0.96, 0.39, 0.57, 0.73, 0.04, 0.72, 0.82, 0.18, 0.56, 0.3, 0.63, 1.25, 0.53)
 
