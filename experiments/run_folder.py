@@ -14,8 +14,8 @@ from omaha_env.files import PARTIAL, write_whole
 from omaha_env.text import read_small
 from omaha_experiments.config.schema import Config
 from omaha_experiments.config.yaml_data import write_yaml
+from omaha_experiments.tournaments.director import FORMAT
 
-FORMAT = 1
 CONFIG, RESULTS, VERSIONS, LOCK = "config.yaml", "results.json", "versions.json", ".lock"
 _PACKAGES = ("omaha-hilo", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib", "gymnasium", "scipy")
 _MAX_RESULTS = 1 << 28

@@ -78,12 +78,8 @@ class Dealer:
         dealing.copy_histories(self.states, self.histories, rows, history)
         return View(self.rules, tables, history)
 
-    def rewards(self, rows: np.ndarray) -> np.ndarray:
-        """(rows, seats), for the hands that are over."""
-        return self.hand_rewards[rows]
-
     def payoffs(self, rows: np.ndarray) -> np.ndarray:
-        """`rewards` without a freezeout's prizes."""
+        """`hand_rewards` without a freezeout's prizes."""
         chips = self.tables["stacks"][rows] - self.states["result"]["starting_stacks"][rows]
         return chips[:, : self.rules.seats] / self.rules.blinds[1]
 

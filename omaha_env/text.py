@@ -16,6 +16,11 @@ def printable(text: object) -> str:
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in str(text))
 
 
+def encodable(text: str, encoding: str) -> str:
+    """Text with ? for each character that a terminal's encoding lacks."""
+    return text.encode(encoding, "replace").decode(encoding)
+
+
 def encoding_of(start: bytes) -> str:
     """The encoding that a file's first bytes show; UTF-8 unless they show another."""
     for mark, encoding in _MARKS:

@@ -17,7 +17,7 @@ from omaha_env.checks import whole
 from omaha_env.engine.state import MAX_SEATS
 from omaha_env.histories import HandLog
 from omaha_env.rules import MAX_HANDS
-from omaha_env.text import printable
+from omaha_env.text import encodable, printable
 from omaha_experiments.cli.app import app, console
 from omaha_experiments.cli.rule_flags import with_rule_flags
 from omaha_experiments.live_game import PERSON, LiveGame
@@ -67,7 +67,7 @@ def play(
 def _say(message: str) -> None:
     screen = console()
     safe = "\n".join(printable(line) for line in message.split("\n"))
-    text = Text(safe.encode(screen.encoding, "replace").decode(screen.encoding))
+    text = Text(encodable(safe, screen.encoding))
     text.highlight_regex(r"(?m)^=== .* ===$", "bold yellow")
     for suit, style in _SUIT_STYLES.items():
         text.highlight_regex(rf"\b[2-9TJQKA]{suit}\b", style)

@@ -7,7 +7,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from omaha_env.text import printable
+from omaha_env.text import encodable, printable
 from omaha_experiments.cli.app import console
 
 _KINDS = {"round-robin": "Round robin", "ring": "Ring games", "field": "Each agent against the field"}
@@ -24,8 +24,7 @@ _WIDEST_CROSS_TABLE = 8
 
 def _cell(text: str) -> Text:
     """Text that any terminal can show, and that none will act on."""
-    encoding = console().encoding
-    return Text(printable(text).encode(encoding, "replace").decode(encoding))
+    return Text(encodable(printable(text), console().encoding))
 
 
 def _say(text: str) -> None:

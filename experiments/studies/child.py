@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from pathlib import Path
@@ -35,7 +36,7 @@ def run_in_child(config: Config, folder: Path, keep_going: Callable[[], bool]) -
             ) as child,
         ):
             while child.poll() is None and keep_going():
-                threading.Event().wait(_POLL)
+                time.sleep(_POLL)
         # Leaving closed the child's input, which it takes as a request to stop, and waited for it.
         error = (
             verdict.read_text("utf-8") if verdict.exists() else f"Its process ended with the status {child.returncode}."

@@ -24,7 +24,7 @@ from omaha_experiments.tournaments.standings import summarise, too_short
 from omaha_experiments.tournaments.tally import Tally
 from omaha_experiments.workers import MAX_WORKERS
 
-FORMAT = 1
+FORMAT = 1  # of results, and of a run folder's other JSON
 DEFAULT_HANDS, DEFAULT_FREEZEOUTS = 20_000, 1000
 _LISTS = ("standings", "cross_table", "verdicts", "warnings", "biggest_hands")
 

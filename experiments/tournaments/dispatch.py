@@ -15,6 +15,10 @@ from omaha_experiments.workers import LocalProcesses, cluster, cores, in_order
 _WORTH_WORKERS = 8.0  # seconds of play ahead, since starting workers takes a few
 
 
+def _play_here(job: Job, agents: list[Agent]) -> Score:
+    return play_batch(job, [agents[entrant] for entrant in job.match.entrants])
+
+
 def _play_packed(task: tuple[Job, list[bytes]]) -> Score:
     job, packed = task
     return play_batch(job, [cloudpickle.loads(agent) for agent in packed])
@@ -40,7 +44,7 @@ class Dispatcher(contextlib.ExitStack):
         start = time.monotonic()
         if self._scheduler is None and self._workers in (None, 1):
             for done, job in enumerate(jobs, 1):
-                yield play_batch(job, [agents[entrant] for entrant in job.match.entrants])
+                yield _play_here(job, agents)
                 spent = time.monotonic() - start
                 if (
                     self._workers is None
@@ -58,7 +62,7 @@ class Dispatcher(contextlib.ExitStack):
             packed = [cloudpickle.dumps(agent) for agent in agents]
         except Exception as error:
             self.warnings = [f"An agent cannot be sent to other processes ({error}), so all play was in this one."]
-            yield from (play_batch(job, [agents[entrant] for entrant in job.match.entrants]) for job in jobs)
+            yield from (_play_here(job, agents) for job in jobs)
             return
         executor, width = self._pool
         tasks = ((job, [packed[entrant] for entrant in job.match.entrants]) for job in jobs)

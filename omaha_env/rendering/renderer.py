@@ -10,6 +10,7 @@ from omaha_env.checks import one_of
 from omaha_env.hand import Hand
 from omaha_env.rendering.scene import scene_of
 from omaha_env.rendering.text import scene_text
+from omaha_env.text import encodable
 
 if TYPE_CHECKING:
     from omaha_env.rendering.window import Window
@@ -48,7 +49,7 @@ class Renderer:
             window.show(render_image(hand, seat, names), FPS)
         else:
             encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-            print(render_text(hand, seat, names).encode(encoding, "replace").decode(encoding), end="\n\n")
+            print(encodable(render_text(hand, seat, names), encoding), end="\n\n")
         return None
 
     def _open(self) -> "Window | None":

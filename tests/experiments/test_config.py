@@ -3,9 +3,11 @@ from pathlib import Path
 
 import pytest
 
+from omaha_env import Rules
 from omaha_experiments.config.checking import check
 from omaha_experiments.config.files import read_draft, shipped
 from omaha_experiments.config.reference import reference_page
+from omaha_experiments.config.schema import RulesSection
 from omaha_experiments.config.yaml_data import read_yaml, write_yaml
 from omaha_experiments.studies.arms import spread
 
@@ -191,3 +193,7 @@ def test_a_study_draws_fractions_where_they_fit_and_ignores_no_override(read):
     assert len({arm.config.train.entropy for arm in read(text)}) == 8
     with pytest.raises(ValueError, match="the study varies it"):
         read(text, "train.entropy=0.5")
+
+
+def test_the_rules_section_has_the_fields_and_defaults_of_rules():
+    assert RulesSection().model_dump() == Rules().to_dict()
