@@ -10,6 +10,7 @@ from gymnasium.spaces import Box
 
 from omaha_env.checks import brief, one_of
 from omaha_env.engine import layouts, observing
+from omaha_env.engine.odds import odds_tables
 from omaha_env.engine.rank_tables import rank_tables
 from omaha_env.engine.starting_hands import starting_hands
 from omaha_env.hand import Hand
@@ -18,8 +19,8 @@ from omaha_env.view import View, checked
 
 Encoding = str | Callable[[View], np.ndarray]
 
-_LAYOUTS = {"cards": layouts.CARDS, "strength": layouts.STRENGTH, "tokens": layouts.TOKENS}
-_SHORT_NAMES = [kind + suffix for suffix in ("", "-canonical") for kind in _LAYOUTS]
+_LAYOUTS = {"cards": layouts.CARDS, "strength": layouts.STRENGTH, "tokens": layouts.TOKENS, "compact": layouts.COMPACT}
+_SHORT_NAMES = [*_LAYOUTS, "cards-canonical", "strength-canonical", "tokens-canonical"]  # compact has no suits
 
 
 class BuiltIn:
@@ -31,7 +32,8 @@ class BuiltIn:
         self.rename_suits = name != self.kind
         self.shape = (layouts.size_of(_LAYOUTS[self.kind]),)
         self.dtype: np.dtype[Any] = np.dtype(np.int32 if self.kind == "tokens" else np.float32)
-        self._starting = starting_hands() if self.kind == "strength" else None
+        self._starting = starting_hands() if self.kind in ("strength", "compact") else None
+        self._odds = odds_tables() if self.kind == "compact" else None
 
     def space(self) -> Box:
         return Box(0, layouts.TOKEN_BASE - 1 if self.kind == "tokens" else 1, self.shape, self.dtype.type)
@@ -39,8 +41,8 @@ class BuiltIn:
     def arguments(self, out: np.ndarray) -> tuple[Any, ...]:
         """The last arguments of a kernel that is to write this encoding into `out`."""
         if self.kind == "tokens":
-            return self.rename_suits, None, None, out
-        return self.rename_suits, self._starting, out, None
+            return self.rename_suits, None, None, None, out
+        return self.rename_suits, self._starting, self._odds, out, None
 
     def __call__(self, view: View) -> np.ndarray:
         tables, history = checked(view)
@@ -52,7 +54,7 @@ class BuiltIn:
         return built_in, (self.name,)
 
 
-NO_OBSERVATIONS = (False, None, None, None)  # in place of `BuiltIn.arguments`
+NO_OBSERVATIONS = (False, None, None, None, None)  # in place of `BuiltIn.arguments`
 
 
 class Custom:

@@ -92,7 +92,8 @@ class _Replay:
 
     def _follow(self, kernel: Callable[..., None], rows: np.ndarray) -> None:
         if self.plan.luck == "corrected":
-            kernel(self.dealer.states, self.dealer.ranks, rows, self.noise, self.shares, self.marks, self.terms)
+            kept = self.shares, self.marks, self.terms
+            kernel(self.dealer.states, self.dealer.ranks, rows, self.noise, luck.RUNOUTS, *kept)
 
     def _deal(self, rows: np.ndarray) -> None:
         self.dealer.deal(rows)

@@ -22,18 +22,37 @@ def lowest(typing: Any, members: Any) -> Any:
 
 
 @intrinsic
-def scratch(typing: Any) -> Any:
-    """An array of 64 integers on the stack. It lasts until the calling function returns."""
-    array_type = types.Array(types.int64, 1, "C")
+def highest(typing: Any, members: Any) -> Any:
+    """The highest member of a set, or -1 for an empty one."""
+
+    def find(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.sub(args[0].type(63), builder.ctlz(args[0], cgutils.false_bit))
+
+    return types.int64(types.int64), find
+
+
+def _on_the_stack(element: Any) -> Any:
+    array_type = types.Array(element, 1, "C")
 
     def reserve(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        size, stride = context.get_constant(types.intp, 64), context.get_constant(types.intp, 8)
-        data = cgutils.alloca_once(builder, context.get_data_type(types.int64), size=size.constant)
+        size, stride = (context.get_constant(types.intp, number) for number in (64, element.bitwidth // 8))
+        data = cgutils.alloca_once(builder, context.get_data_type(element), size=size.constant)
         array = context.make_array(array_type)(context, builder)
         context.populate_array(array, data=data, shape=[size], strides=[stride], itemsize=stride, meminfo=None)
         return array._getvalue()
 
     return array_type(), reserve
+
+
+@intrinsic
+def scratch(typing: Any) -> Any:
+    """An array of 64 integers on the stack. It lasts until the calling function returns."""
+    return _on_the_stack(types.int64)
+
+
+@intrinsic
+def float_scratch(typing: Any) -> Any:
+    return _on_the_stack(types.float32)
 
 
 @intrinsic

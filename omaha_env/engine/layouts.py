@@ -11,6 +11,8 @@ TOKEN_MOVES = 48
 TOKEN_BASE = 100
 DIGITS = 4
 MOVE_TOKENS = 3 + DIGITS
+FIELDS = 3  # the best of 1, 4 and 16 random hands
+PARTIES = 3  # the seat, its rival, and the other live seats
 
 
 def _lay_out(start: int = 0, **widths: int) -> dict[str, slice]:
@@ -19,6 +21,10 @@ def _lay_out(start: int = 0, **widths: int) -> dict[str, slice]:
         layout[name] = slice(start, start + width)
         start += width
     return layout
+
+
+def _widths(layout: dict[str, slice]) -> dict[str, int]:
+    return {name: part.stop - part.start for name, part in layout.items()}
 
 
 def size_of(layout: dict[str, slice]) -> int:
@@ -79,11 +85,54 @@ HOLDING = _lay_out(
 )
 EQUITY = _lay_out(equity=1, heads_up_equity=1, high_equity=1, low_equity=1, scoop_chance=1)
 
-STRENGTH = CARDS | _lay_out(
-    size_of(CARDS),
+STRENGTH = CARDS | _lay_out(size_of(CARDS), hole_ranks=13, board_ranks=13, **_widths(HOLDING | EQUITY))
+
+OUTLOOK = _lay_out(
+    high_share=FIELDS,
+    low_share=FIELDS,
+    pot_share=FIELDS,
+    squared_share=1,
+    scoop=1,
+    better_half=1,
+    makes_low=1,
+    low_is_possible=1,
+)
+TEXTURE = _lay_out(paired=1, flush_draw=1, flush=1, straight=1, low_draw=1, low=1)
+LINE = _lay_out(checked=1, called=1, raised=1, size=1)
+
+COMPACT = _lay_out(
+    street=4,
+    betting=3,
+    hi_lo=1,
+    pot=2,
+    facing_bet=1,
+    price=1,
+    commitment=2,
+    rival_commitment=1,
+    can_raise=1,
+    min_raise=1,
+    max_raise=1,
+    position=4,
+    rival_position=4,
+    dealt_in=1,
+    opponents=2,
+    in_position=2,
+    still_to_act=1,
+    line=4 * PARTIES * size_of(LINE),
     hole_ranks=13,
+    suited=2,
+    suited_ace=1,
+    long_suit=1,
+    repeated_ranks=1,
+    starting_hand=7,
     board_ranks=13,
-    **{name: part.stop - part.start for name, part in (HOLDING | EQUITY).items()},
+    texture=size_of(TEXTURE),
+    earlier_texture=size_of(TEXTURE),
+    last_rank=1,
+    flush_blocker=1,
+    made_hand=2 * FIELDS,
+    **_widths(HOLDING),
+    **_widths(OUTLOOK),
 )
 
 TOKENS = _lay_out(

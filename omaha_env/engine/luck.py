@@ -21,7 +21,7 @@ BY_POT, BY_BETS_TO_COME, TERMS = 4, 7, 10
 # What each is worth if every hand is checked down, which serves until a match has shown better.
 PLAIN_WEIGHTS = np.array([2.0, 1.0, 1.0, 0.7, 1.0, 1.0, 1.0, 0.5, 0.5, 0.3])
 
-_RUNOUTS = 96  # sampled where more than one card is to come; the noise has mean zero too
+RUNOUTS = 96  # sampled where more than one card is to come; the noise has mean zero too
 _DECK = (1 << 52) - 1
 
 
@@ -63,11 +63,11 @@ def expected_shares(
 
 
 @compiled
-def shares_on(state: State, ranks: Ranks, street: int, live: SeatSet, key: Key, shares: Array) -> None:
+def shares_on(state: State, ranks: Ranks, street: int, live: SeatSet, key: Key, runouts: int, shares: Array) -> None:
     table, deck = state.table, state.deck
     board = deck.board[: street + 2 if street else 0]
     noise = draw(draw(draw(key, table.number), table.hand_number), street)  # alike in replays, where it cancels
-    expected_shares(ranks, deck.holes[: table.seats], live, board, table.hi_lo, _RUNOUTS, noise, shares)
+    expected_shares(ranks, deck.holes[: table.seats], live, board, table.hi_lo, runouts, noise, shares)
 
 
 @compiled
@@ -83,12 +83,12 @@ def chips_to_come(state: State) -> int:
 
 
 @kernel
-def follow_deal(states: Array, ranks: Array, rows: Array, key: Key, shares: Array, marks: Array, terms: Array) -> None:
+def follow_deal(states: Array, ranks: Array, rows: Array, key: Key, runouts: int, shares: Array, marks: Array, terms: Array) -> None:
     """After a deal. `marks` remember the street and the live seats that each table's `shares` are for."""
     for row in rows:
         state = states[row]
         table = state.table
-        shares_on(state, ranks[0], PREFLOP, table.live, key, shares[row])
+        shares_on(state, ranks[0], PREFLOP, table.live, key, runouts, shares[row])
         marks[row, 0], marks[row, 1] = PREFLOP, table.live
         for seat in range(table.seats):
             if has(table.live, seat):
@@ -96,7 +96,7 @@ def follow_deal(states: Array, ranks: Array, rows: Array, key: Key, shares: Arra
 
 
 @kernel
-def follow_board(states: Array, ranks: Array, rows: Array, key: Key, shares: Array, marks: Array, terms: Array) -> None:
+def follow_board(states: Array, ranks: Array, rows: Array, key: Key, runouts: int, shares: Array, marks: Array, terms: Array) -> None:
     """After a deal or a move, for any board cards that it brought."""
     for row in rows:
         state = states[row]
@@ -104,12 +104,12 @@ def follow_board(states: Array, ranks: Array, rows: Array, key: Key, shares: Arr
         if table.street == marks[row, 0]:
             continue
         if table.live != marks[row, 1]:
-            shares_on(state, ranks[0], marks[row, 0], table.live, key, shares[row])
+            shares_on(state, ranks[0], marks[row, 0], table.live, key, runouts, shares[row])
         to_come = chips_to_come(state)
         term = BY_POT + table.street - 1 if to_come else ALL_IN
         for sign in (-1, 1):
             if sign > 0:
-                shares_on(state, ranks[0], table.street, table.live, key, shares[row])
+                shares_on(state, ranks[0], table.street, table.live, key, runouts, shares[row])
             for seat in range(table.seats):
                 change = sign * shares[row, seat] / table.unit
                 terms[row, seat, term] += change * table.pot

@@ -4,6 +4,7 @@ An encoding is told by which arguments are None, so Numba compiles only the enco
 """
 
 from omaha_env.engine.cards_encoding import write_cards
+from omaha_env.engine.compact_encoding import write_compact
 from omaha_env.engine.jit import compiled, kernel
 from omaha_env.engine.rank_tables import Ranks
 from omaha_env.engine.seen import canonical, seen_cards
@@ -22,6 +23,7 @@ def observe(
     ranks: Ranks,
     rename_suits: bool,
     starting: Array | None,
+    odds: Array | None,
     floats: Array | None,
     tokens: Array | None,
     row: int,
@@ -30,9 +32,12 @@ def observe(
     if tokens is not None:
         write_tokens(table, history, seen, tokens[row])
     if floats is not None:
-        write_cards(table, history, seen, floats[row])
-        if starting is not None:
-            write_strength(table, ranks, starting[0], floats[row])
+        if odds is None:
+            write_cards(table, history, seen, floats[row])
+            if starting is not None:
+                write_strength(table, ranks, starting[0], floats[row])
+        elif starting is not None:
+            write_compact(table, history, ranks, starting[0], odds[0], floats[row])
 
 
 @kernel
@@ -42,11 +47,12 @@ def observe_tables(
     ranks: Array,
     rename_suits: bool,
     starting: Array | None,
+    odds: Array | None,
     floats: Array | None,
     tokens: Array | None,
 ) -> None:
     for row in range(len(tables)):
-        observe(tables[row], histories[row], ranks[0], rename_suits, starting, floats, tokens, row)
+        observe(tables[row], histories[row], ranks[0], rename_suits, starting, odds, floats, tokens, row)
 
 
 @compiled

@@ -36,18 +36,18 @@ class Ranks:
     low: Annotated[Array, np.int8, (256, 256)]  # by the low ranks of the board and of the hole cards; ace first
 
 
-def _multisets(ranks: range, size: int) -> Array:
+def multisets(ranks: range, size: int) -> Array:
     hands = list(combinations_with_replacement(ranks, size))
     return np.array(hands, np.int64).reshape(len(hands), size)
 
 
 def _number_rows(ranks: Ranks) -> None:
-    uppers = [RANK_KEYS[_multisets(range(7, 13), size)].sum(1) >> HALF_BITS for size in range(6)]
+    uppers = [RANK_KEYS[multisets(range(7, 13), size)].sum(1) >> HALF_BITS for size in range(6)]
     at_most = np.cumsum([len(keys) for keys in uppers])
     ranks.upper_rows[np.concatenate(uppers)] = np.arange(at_most[-1])
     start = 0
     for size in range(6):
-        lowers = RANK_KEYS[_multisets(range(7), size)].sum(1)
+        lowers = RANK_KEYS[multisets(range(7), size)].sum(1)
         ranks.lower_rows[lowers] = start + at_most[5 - size] * np.arange(len(lowers))
         start += at_most[5 - size] * len(lowers)
 
@@ -70,7 +70,7 @@ def _scores(hands: Array, suited: bool) -> Array:
 
 def _five_card_values(ranks: Ranks) -> tuple[Array, Array]:
     """The value of five ranks by row: as they are, and all of one suit."""
-    hands = _multisets(range(13), 5)
+    hands = multisets(range(13), 5)
     hands = hands[hands[:, 0] != hands[:, 4]]
     distinct = np.array(list(combinations(range(13), 5)))
     values = np.unique(np.concatenate([_scores(hands, False), _scores(distinct, True)]), return_inverse=True)[1] + 1
@@ -82,7 +82,7 @@ def _five_card_values(ranks: Ranks) -> tuple[Array, Array]:
 
 def _best_by_pair(ranks: Ranks, values: Array, boards: Array) -> Array:
     """For each board and pair of hole ranks, the best value over every three cards of the board."""
-    triples = _multisets(range(13), 3)
+    triples = multisets(range(13), 3)
     triple_keys = RANK_KEYS[triples].sum(1)
     by_triple = np.zeros((_MULTISETS, 91), np.int16)
     by_triple[_rows(ranks, triple_keys)] = values[_rows(ranks, triple_keys[:, None] + RANK_KEYS[RANK_PAIRS].sum(1))]
@@ -93,7 +93,7 @@ def _best_by_pair(ranks: Ranks, values: Array, boards: Array) -> Array:
 def _fill_highs(ranks: Ranks) -> None:
     plain, suited = _five_card_values(ranks)
     for size in (3, 4, 5):
-        boards = _multisets(range(13), size)
+        boards = multisets(range(13), size)
         if size == 5:
             boards = boards[boards[:, 0] != boards[:, 4]]
         ranks.plain[_rows(ranks, RANK_KEYS[boards].sum(1))] = _best_by_pair(ranks, plain, boards)

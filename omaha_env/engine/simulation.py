@@ -73,14 +73,19 @@ def simulate(ranks: Ranks, seen: Seen, hi_lo: bool, opponents: int, samples: int
 
 
 @compiled
-def look_up_start(starting: StartingHands, hole: int, hi_lo: bool, opponents: int, out: Array) -> None:
-    """Write the `EQUITY` layout for canonical hole cards."""
+def start_index(starting: StartingHands, hole: int) -> int:
     index, span = 0, STARTING_HANDS
     while span > 1:
         half = span >> 1
         index += half * (starting.hands[index + half] <= hole)
         span -= half
-    split = 1 if hi_lo else 0
+    return index
+
+
+@compiled
+def look_up_start(starting: StartingHands, hole: int, hi_lo: bool, opponents: int, out: Array) -> None:
+    """Write the `EQUITY` layout for canonical hole cards."""
+    index, split = start_index(starting, hole), 1 if hi_lo else 0
     out[AT.equity] = starting.equity[split, index, opponents - 1] / SHARE_SCALE
     for column in range(EQUITY_SIZE - 1):
         out[AT.heads_up_equity + column] = starting.heads_up[split, index, column] / SHARE_SCALE

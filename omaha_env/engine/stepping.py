@@ -77,6 +77,7 @@ def step_rows(
     report: Report,
     rename_suits: bool,
     starting: Array | None,
+    odds: Array | None,
     floats: Array | None,
     tokens: Array | None,
 ) -> int:
@@ -103,7 +104,7 @@ def step_rows(
         longest = max(longest, table.moves)
         report.seat[row] = table.seat
         write_mask(table, menu, allowed[row])
-        observe(table, history, ranks[0], rename_suits, starting, floats, tokens, row)
+        observe(table, history, ranks[0], rename_suits, starting, odds, floats, tokens, row)
     return longest
 
 
@@ -139,6 +140,7 @@ def observe_once(
     mask: Array,
     rename_suits: bool,
     starting: Array | None,
+    odds: Array | None,
     floats: Array | None,
     tokens: Array | None,
 ) -> None:
@@ -147,4 +149,4 @@ def observe_once(
     if seat == copy[0].seat:
         write_mask(copy[0], menus[0], mask)
     turn_to(copy[0], states[0], seat)
-    observe(copy[0], histories[0], ranks[0], rename_suits, starting, floats, tokens, 0)
+    observe(copy[0], histories[0], ranks[0], rename_suits, starting, odds, floats, tokens, 0)
