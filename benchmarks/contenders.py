@@ -11,18 +11,18 @@ import omaha_env
 from benchmarks.timing import Work
 from omaha_env import Rules, Tables
 
+_ACTIONS = 6
+# For each set of legal actions, as bits, its members over and over: 60 is a multiple of every size.
+_MEMBERS = np.array([np.resize(np.flatnonzero(bits >> np.arange(_ACTIONS) & 1), 60) for bits in range(64)], np.int8)
+
 
 @numba.njit(nogil=True)
 def _pick(masks: np.ndarray, draws: np.ndarray, actions: np.ndarray) -> None:
-    for row in range(masks.shape[0]):
+    for row in range(len(masks)):
         legal = 0
-        for action in range(masks.shape[1]):
-            legal += masks[row, action]
-        wanted, seen, chosen = int(draws[row] * legal), 0, 0
-        for action in range(masks.shape[1]):
-            seen += masks[row, action]
-            chosen += seen <= wanted
-        actions[row] = chosen
+        for action in range(_ACTIONS):
+            legal |= masks[row, action] << action
+        actions[row] = _MEMBERS[legal, int(draws[row] * 60)]
 
 
 def tables(seats: int, count: int, **settings: Any) -> Work:

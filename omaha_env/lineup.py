@@ -55,12 +55,14 @@ class Lineup:
         """For tables with a seat to act: each agent's index, the object to ask, and the rows that wait for it."""
         seats = self.dealer.seat[rows]
         indices = self.seated[rows, seats]
-        for index in np.flatnonzero(np.bincount(indices)).tolist():
-            waiting = indices == index
-            if self.remembers[index]:
-                for row, seat in zip(rows[waiting], seats[waiting], strict=True):
+        order, stop = indices.argsort(kind="stable"), 0
+        rows = rows[order]
+        for index, count in enumerate(np.bincount(indices).tolist()):
+            waiting = slice(stop, stop := stop + count)
+            if count and self.remembers[index]:
+                for row, seat in zip(rows[waiting], seats[order[waiting]], strict=True):
                     yield index, self.player(row, seat), np.array([row])
-            else:
+            elif count:
                 yield index, self.agents[index], rows[waiting]
 
     def to_tell(self, rows: np.ndarray) -> Iterator[tuple[int, int]]:

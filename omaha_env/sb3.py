@@ -48,17 +48,14 @@ class OmahaVecEnv(VecEnv):
 
     def _infos(self, outcome: Outcome) -> list[dict[str, Any]]:
         self._masks = self._solo.masks()
-        columns = (values.tolist() for values in outcome.info().values())
-        return [
-            {
-                "skipped_hands": hands,
-                "skipped_rewards": rewards,
-                "illegal_action": bad,
-                "place": place,
-                "action_mask": mask,
-            }
-            for hands, rewards, bad, place, mask in zip(*columns, self._masks.astype(np.int8), strict=True)
-        ]
+        columns = outcome.info()
+        usual = {key: values.dtype.type(0).item() for key, values in columns.items()}
+        infos = [{**usual, "action_mask": mask} for mask in self._masks.astype(np.int8)]
+        for key, values in columns.items():  # which are nearly all zero
+            rows = np.flatnonzero(values)
+            for row, value in zip(rows.tolist(), values[rows].tolist(), strict=True):
+                infos[row][key] = value
+        return infos
 
     def action_masks(self) -> np.ndarray:
         """(tables, actions)."""

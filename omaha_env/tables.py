@@ -14,11 +14,12 @@ from omaha_env.engine import stepping
 from omaha_env.engine.stepping import ACTIONS, DEAL, LOOK, MAX_SKIPPED, MOVES, STUCK, Report
 from omaha_env.hand import Hand, hand_at
 from omaha_env.rules import Rules
-from omaha_env.threads import MAX_THREADS, in_parts
+from omaha_env.threads import MAX_THREADS, side_by_side
 from omaha_env.view import View
 
 MAX_TABLES = 2**22
 _ROWS_A_THREAD = 128  # waking a thread costs more than stepping fewer
+_ROWS_A_PART = 2048  # about what the processor's cache holds
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +76,7 @@ class Tables:
         self._choices = np.zeros(count, np.int64)
         self._allowed = np.zeros((count, len(self._actions)), np.bool_)
         self._kept = self._new_step()
-        self._kept_is_current = self._dealt = False
+        self._kept_is_current = self._dealt = self._backwards = False
 
     @property
     def rules(self) -> Rules:
@@ -155,7 +156,6 @@ class Tables:
         kept = self._kept
         if len(rows) < len(self) and not self._kept_is_current:
             self._run(LOOK, self._dealer.rows, self._choices, kept)
-        self._clear_results(kept)
         self._run(task, rows, choices, kept)
         self._kept_is_current = True
         return Step(*(getattr(kept, name).copy() for name in Step.__slots__)) if self._copy else self._reused
@@ -168,12 +168,19 @@ class Tables:
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_reused"}  # a copy needs its own views
 
-    def _clear_results(self, step: Step) -> None:
+    def _clear_results(self, step: Step, part: slice) -> None:
         for results in (step.done, step.rewards, step.skipped_hands, step.skipped_rewards):
-            results.fill(0)
+            results[part].fill(0)
         if self.rules.session is not None:
             for results in (step.session_over, step.session_rewards, step.places):
-                results.fill(0)
+                results[part].fill(0)
+
+    def _parts(self, size: int, threads: int) -> list[slice]:
+        """Every other step takes them backwards, to begin with those that the last step left in the cache."""
+        count = max(size // _ROWS_A_PART, threads, 1)
+        parts = [slice(size * part // count, size * (part + 1) // count) for part in range(count)]
+        self._backwards = not self._backwards
+        return parts[::-1] if self._backwards else parts
 
     def _run(self, task: int, rows: np.ndarray, choices: np.ndarray, step: Step) -> Step:
         dealer, encoder = self._dealer, self._encoder
@@ -181,16 +188,26 @@ class Tables:
         report = Report(*(getattr(step, name) for name in Report._fields))
         encoding = encoder.arguments(step.obs) if isinstance(encoder, BuiltIn) else NO_OBSERVATIONS
 
+        in_order = rows is dealer.rows  # so each thread can look after its own rows of the step
+        if not in_order:
+            self._clear_results(step, slice(None))
+
         def work(part: slice) -> int:
-            return stepping.step_rows(*engine, rows[part], choices[part], self._allowed, report, *encoding)
+            if in_order and step is self._kept:
+                self._clear_results(step, part)
+            longest = stepping.step_rows(*engine, rows[part], choices[part], self._allowed, report, *encoding)
+            if in_order:
+                step.mask[part] = self._allowed[part]
+            return longest
 
         threads = min(self._threads, len(rows) // _ROWS_A_THREAD)
-        longest = in_parts(work, len(rows), threads) if threads > 1 else [work(slice(None))]
+        longest = side_by_side(work, self._parts(len(rows), threads), threads)
         if STUCK in longest:
             self._dealt = False
             raise never_a_decision()
         dealer.make_room(max(longest))
-        np.copyto(step.mask, self._allowed)
+        if not in_order:
+            np.copyto(step.mask, self._allowed)
         if isinstance(encoder, Custom) and len(rows):
             step.obs[rows] = encoder(dealer.view(rows))
         return step

@@ -6,7 +6,7 @@ its workqueue layer aborts when two threads call it.
 
 import functools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 MAX_THREADS = 256
@@ -21,12 +21,18 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)  # a forked child has the pool but not its threads
 
 
-def in_parts(work: Callable[[slice], int], size: int, threads: int) -> list[int]:
-    """Call `work` on `threads` equal slices of `size` rows, the first of them in this thread."""
-    parts = [slice(size * part // threads, size * (part + 1) // threads) for part in range(threads)]
-    others = [_pool().submit(work, part) for part in parts[1:]]
+def side_by_side(work: Callable[[slice], int], parts: Sequence[slice], threads: int) -> list[int]:
+    """Call `work` on each part. This thread and the others take the next as they come free."""
+    if threads <= 1:
+        return [work(part) for part in parts]
+    waiting = iter(parts)
+
+    def take_turns() -> list[int]:
+        return [work(part) for part in waiting]
+
+    others = [_pool().submit(take_turns) for _ in range(threads - 1)]
     try:
-        first = work(parts[0])
+        results = take_turns()
     finally:
         rest = [other.result() for other in others]  # even after Ctrl-C, no thread may still be writing
-    return [first, *rest]
+    return results + [result for results in rest for result in results]

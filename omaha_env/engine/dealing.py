@@ -1,11 +1,37 @@
 """The kernels behind `Dealer`. A finished hand stays on its table until the next is asked for."""
 
 from omaha_env.engine.betting import bet, is_legal, offer_nothing, pay, post_ante
+from omaha_env.engine.bits import prefetch
 from omaha_env.engine.flow import deal_hand, pass_turn, play_move, seat_players, show_hole, start_hand
 from omaha_env.engine.jit import compiled, kernel
 from omaha_env.engine.sessions import open_table, prepare_hand
 from omaha_env.engine.shuffle import Key
-from omaha_env.engine.state import NOBODY, SEAT, STREET, Array, State, Table
+from omaha_env.engine.state import NOBODY, SEAT, STREET, Array, Deck, State, Table, dtype_of
+
+_CACHE_LINE = 64
+_BUSY_BYTES = dtype_of(Table).itemsize + dtype_of(Deck).itemsize
+
+
+@compiled
+def row_ahead(rows: Array, index: int) -> int:
+    return rows[min(index + 2, len(rows) - 1)]
+
+
+@compiled
+def fetch(array: Array, row: int, size: int) -> None:
+    """A batch outgrows the processor's nearest caches, so a row is loaded while those before it are worked on."""
+    for offset in range(0, size, _CACHE_LINE):
+        prefetch(array, row * array.strides[0] + offset)
+
+
+@compiled
+def fetch_table(states: Array, row: int) -> None:
+    fetch(states, row, _BUSY_BYTES)
+
+
+@compiled
+def fetch_history(histories: Array, row: int) -> None:
+    fetch(histories, row, 4 * _CACHE_LINE)
 
 
 @kernel
@@ -59,6 +85,8 @@ def play_rows(states: Array, histories: Array, games: Array, ranks: Array, rows:
     """Play legal moves. Returns the length of the longest history."""
     longest = 0
     for index in range(len(rows)):
+        fetch_table(states, row_ahead(rows, index))
+        fetch_history(histories, row_ahead(rows, index))
         state = states[rows[index]]
         play_move(state, histories[rows[index]], games[0], ranks[0], moves[index])
         longest = max(longest, state.table.moves)
@@ -79,6 +107,7 @@ def copy_tables(states: Array, rows: Array, seat: int, tables: Array) -> int:
     """Copy what `seat` knows, or the seat to act for NOBODY. Returns the length of the longest history."""
     longest = 0
     for index in range(len(rows)):
+        fetch_table(states, row_ahead(rows, index))
         state = states[rows[index]]
         tables[index] = state.table
         if seat != NOBODY:
@@ -91,6 +120,7 @@ def copy_tables(states: Array, rows: Array, seat: int, tables: Array) -> int:
 def copy_histories(states: Array, histories: Array, rows: Array, copies: Array) -> None:
     """Copy the moves of the hands in progress into zeros, and mark the rest as padding."""
     for index in range(len(rows)):
+        fetch_history(histories, row_ahead(rows, index))
         row = rows[index]
         moves = states[row].table.moves
         for move in range(moves):

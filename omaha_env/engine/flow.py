@@ -53,6 +53,15 @@ def show_hole(table: Table, deck: Deck, seat: int) -> None:
 
 
 @shared
+def end_hand(state: State, game: Game, ranks: Ranks) -> None:
+    table = state.table
+    table.seat = NOBODY
+    offer_nothing(table)
+    settle(table, state.deck, state.result, ranks)
+    close_hand(state, game)
+
+
+@compiled
 def pass_turn(state: State, game: Game, ranks: Ranks, after: int) -> None:
     """Find the next seat to act, dealing streets as rounds end, or finish the hand."""
     table = state.table
@@ -61,10 +70,7 @@ def pass_turn(state: State, game: Game, ranks: Ranks, after: int) -> None:
         next_street(table, state.deck)
         seat = next_to_act(table, table.button)
     if seat == NOBODY:
-        table.seat = NOBODY
-        offer_nothing(table)
-        settle(table, state.deck, state.result, ranks)
-        close_hand(state, game)
+        end_hand(state, game, ranks)
     else:
         offer_moves(table, seat)
         show_hole(table, state.deck, seat)
@@ -84,7 +90,7 @@ def deal_hand(state: State, game: Game, ranks: Ranks) -> None:
     start_hand(state, game, ranks)
 
 
-@shared
+@compiled
 def play_move(state: State, history: Array, game: Game, ranks: Ranks, move: int) -> None:
     """Play a legal move. The history has room for it."""
     table = state.table

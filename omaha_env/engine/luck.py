@@ -83,7 +83,9 @@ def chips_to_come(state: State) -> int:
 
 
 @kernel
-def follow_deal(states: Array, ranks: Array, rows: Array, key: Key, runouts: int, shares: Array, marks: Array, terms: Array) -> None:
+def follow_deal(
+    states: Array, ranks: Array, rows: Array, key: Key, runouts: int, shares: Array, marks: Array, terms: Array
+) -> None:
     """After a deal. `marks` remember the street and the live seats that each table's `shares` are for."""
     for row in rows:
         state = states[row]
@@ -96,7 +98,9 @@ def follow_deal(states: Array, ranks: Array, rows: Array, key: Key, runouts: int
 
 
 @kernel
-def follow_board(states: Array, ranks: Array, rows: Array, key: Key, runouts: int, shares: Array, marks: Array, terms: Array) -> None:
+def follow_board(
+    states: Array, ranks: Array, rows: Array, key: Key, runouts: int, shares: Array, marks: Array, terms: Array
+) -> None:
     """After a deal or a move, for any board cards that it brought."""
     for row in rows:
         state = states[row]

@@ -1,7 +1,7 @@
 """Numbered actions: which are legal, and the move that each stands for."""
 
 from omaha_env.engine.jit import compiled, kernel
-from omaha_env.engine.state import CALL, EXACT, FOLD, ONE_RAISE, Array, Menu, Table
+from omaha_env.engine.state import CALL, EXACT, FOLD, MAX_SIZES, ONE_RAISE, SIZED, Array, Menu, Table
 
 FOLD_ACTION, CALL_ACTION, SMALLEST_RAISE, FIRST_SIZE = range(4)
 
@@ -18,21 +18,18 @@ def raise_total(table: Table, menu: Menu, action: int) -> int:
     """What a raising action asks for, legal or not."""
     if menu.kind == EXACT:
         return action - CALL_ACTION
-    if action == SMALLEST_RAISE:
-        return table.min_raise
-    if action == menu.actions - 1:
-        return table.max_raise
-    return sized_raise(table, menu.sizes[action - FIRST_SIZE])
+    # Worked out whether or not it is wanted, since the processor cannot guess the action.
+    total = sized_raise(table, menu.sizes[(action - FIRST_SIZE) % MAX_SIZES])
+    total = table.max_raise if action == menu.actions - 1 else total
+    return table.min_raise if action == SMALLEST_RAISE else total
 
 
 @compiled
 def nearest_move(table: Table, menu: Menu, action: int) -> int:
     """The action's own move if it is legal. A free fold checks, and a raise is clipped, or calls if there is none."""
-    if action == FOLD_ACTION:
-        return FOLD if table.can_fold else CALL
-    if action == CALL_ACTION or not table.can_raise:
-        return CALL
-    return min(max(raise_total(table, menu, action), table.min_raise), table.max_raise)
+    raised = min(max(raise_total(table, menu, action), table.min_raise), table.max_raise)  # CALL if there is no raise
+    passed = FOLD if (action == FOLD_ACTION) & table.can_fold else CALL
+    return raised if action > CALL_ACTION else passed
 
 
 @compiled
@@ -60,8 +57,16 @@ def is_allowed(table: Table, menu: Menu, action: int) -> bool:
 
 @compiled
 def write_mask(table: Table, menu: Menu, mask: Array) -> None:
-    for action in range(menu.actions):
-        mask[action] = is_allowed(table, menu, action)
+    if menu.kind != SIZED:
+        for action in range(menu.actions):
+            mask[action] = is_allowed(table, menu, action)
+        return
+    # The same as `is_allowed`, without its branches.
+    sizes = menu.actions - FIRST_SIZE - 1
+    mask[FOLD_ACTION], mask[CALL_ACTION] = table.can_fold, True
+    mask[SMALLEST_RAISE], mask[FIRST_SIZE + sizes] = table.min_raise < table.max_raise, table.can_raise
+    for index in range(sizes):
+        mask[FIRST_SIZE + index] = is_new_size(table, menu, index)
 
 
 @kernel

@@ -2,20 +2,17 @@
 
 from typing import NamedTuple
 
-from omaha_env.engine.bits import prefetch
-from omaha_env.engine.dealing import turn_to
+from omaha_env.engine.dealing import fetch_history, fetch_table, row_ahead, turn_to
 from omaha_env.engine.flow import deal_hand, play_move
 from omaha_env.engine.jit import compiled, kernel
 from omaha_env.engine.observing import observe
 from omaha_env.engine.rank_tables import Ranks
 from omaha_env.engine.sizes import is_allowed, nearest_move, write_mask
-from omaha_env.engine.state import NOBODY, ONE_HAND, Array, Deck, Game, State, Table, dtype_of
+from omaha_env.engine.state import NOBODY, ONE_HAND, Array, Game, State
 
 ACTIONS, MOVES, DEAL, LOOK = range(4)  # what a step does before it observes
 MAX_SKIPPED = 10_000  # hands in a row with no decision
 STUCK = REFUSED = -2
-_CACHE_LINE = 64
-_BUSY_BYTES = dtype_of(Table).itemsize + dtype_of(Deck).itemsize
 
 
 class Report(NamedTuple):
@@ -54,15 +51,6 @@ def deal_to_decision(state: State, game: Game, ranks: Ranks, report: Report, row
     return False
 
 
-@compiled
-def fetch_ahead(states: Array, histories: Array, row: int) -> None:
-    """A batch outgrows the processor's nearest caches, so load a table while the one before it is played."""
-    for offset in range(0, _BUSY_BYTES, _CACHE_LINE):
-        prefetch(states, row * states.strides[0] + offset)
-    for offset in range(0, 4 * _CACHE_LINE, _CACHE_LINE):
-        prefetch(histories, row * histories.strides[0] + offset)
-
-
 @kernel
 def step_rows(
     states: Array,
@@ -88,7 +76,8 @@ def step_rows(
     game, menu, longest = games[0], menus[0], 0
     for index in range(len(rows)):
         row = rows[index]
-        fetch_ahead(states, histories, rows[min(index + 1, len(rows) - 1)])
+        fetch_table(states, row_ahead(rows, index))
+        fetch_history(histories, row_ahead(rows, index))
         state, history = states[row], histories[row]
         table = state.table
         if task in (ACTIONS, MOVES):
