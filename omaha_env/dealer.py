@@ -1,5 +1,6 @@
 """Owns the engine's arrays. `Hand`, `Tables`, the environments and tournaments all play through a `Dealer`."""
 
+import hashlib
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from omaha_env.moves import refusal
 from omaha_env.rules import Rules, check_rules, game_of
 from omaha_env.view import View
 
+STATE_LAYOUT = hashlib.sha256(str(dtype_of(State).descr).encode()).hexdigest()  # stored tables fit only this
 _FIRST_ROOM = 23  # moves; an odd stride spreads the tables over the processor's cache
 
 

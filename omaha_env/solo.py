@@ -1,6 +1,5 @@
 """One learning seat at each table, with agents in the others. The Gymnasium and SB3 environments are views of this."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,19 +9,17 @@ import numpy as np
 from omaha_env.actions import Actions, is_nearest
 from omaha_env.agent import Agent, RandomAgent
 from omaha_env.checks import brief, integers, seed_key, whole
-from omaha_env.dealer import Dealer
+from omaha_env.dealer import STATE_LAYOUT, Dealer
 from omaha_env.encodings import BuiltIn, Custom
 from omaha_env.engine.dealing import first_illegal
 from omaha_env.engine.sizes import CALL_ACTION
-from omaha_env.engine.state import FOLD, NOBODY, State, dtype_of
+from omaha_env.engine.state import FOLD, NOBODY
 from omaha_env.engine.stepping import MAX_SKIPPED
 from omaha_env.lineup import EMPTY, Lineup, check_copyable
 from omaha_env.moves import IllegalMove
 from omaha_env.rules import Freezeout
 from omaha_env.tables import never_a_decision
 from omaha_env.view import View
-
-_STATE_LAYOUT = hashlib.sha256(str(dtype_of(State).descr).encode()).hexdigest()
 
 
 @dataclass
@@ -135,11 +132,11 @@ class Solo:
         """The hands in progress and the random state, as arrays and plain data."""
         dealer = self.dealer
         arrays = {"states": dealer.states.view(np.uint8), "histories": dealer.histories, "seated": self.lineup.seated}
-        return arrays, {"layout": _STATE_LAYOUT, "random": self.rng.bit_generator.state}
+        return arrays, {"layout": STATE_LAYOUT, "random": self.rng.bit_generator.state}
 
     def restore(self, arrays: dict[str, np.ndarray], data: dict[str, Any]) -> bool:
         """Go back to a `state`. Returns False, and changes nothing, if the engine's records have changed since."""
-        if data["layout"] != _STATE_LAYOUT:
+        if data["layout"] != STATE_LAYOUT:
             return False
         self.dealer.__setstate__((self.dealer.rules, arrays["states"].tobytes(), arrays["histories"]))
         self.lineup.seated[:], self.rng.bit_generator.state = arrays["seated"], data["random"]

@@ -1,10 +1,10 @@
-"""The betting in the `compact` encoding. It tells three parties apart: the seat, its rival, and the other live seats."""
+"""The betting in the `compact` encoding. It tells apart the seat, its rival, and the other live seats."""
 
 from omaha_env.engine.bits import count, has, next_seat, without
 from omaha_env.engine.cards_encoding import squash
 from omaha_env.engine.jit import compiled, shared
 from omaha_env.engine.layouts import COMPACT, LINE, PARTIES, size_of, starts
-from omaha_env.engine.state import AMOUNT, CALL, MOVE, PREFLOP, RIVER, SEAT, STREET, Array, SeatSet, Table
+from omaha_env.engine.state import AMOUNT, CALL, FOLD, MOVE, PREFLOP, RIVER, SEAT, STREET, Array, SeatSet, Table
 
 AT, DID = starts(COMPACT), starts(LINE)
 _LINE_SIZE = size_of(LINE)
@@ -103,7 +103,7 @@ def write_line(table: Table, history: Array, out: Array) -> None:
         bet = bet if street == last_street else 0
         last_street, pot, lift = street, pot + paid, max(move - bet, 0)
         bet = max(bet, move)
-        if seat != table.seat and not has(opponents, seat):
+        if move == FOLD or (seat != table.seat and not has(opponents, seat)):
             continue
         party = 0 if seat == table.seat else 1 if seat == rival else 2
         back = RIVER if street == PREFLOP else max(table.street - street, 0)
