@@ -7,6 +7,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from omaha_agents.champion import Champion
 from omaha_agents.equity import EquityAgent
 from omaha_agents.functions import from_function
 from omaha_agents.own_code import defined_in, import_named, names_code
@@ -22,6 +23,7 @@ BUILT_IN: dict[str, Callable[[], Agent]] = {
     "raise": RaiseAgent,
     "rules": RulesAgent,
     "equity": EquityAgent,
+    "champion": Champion,
 }
 
 

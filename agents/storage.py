@@ -29,9 +29,9 @@ _ACTIVATIONS: dict[str, type[nn.Module]] = {
 }
 
 
-def _layers(network: nn.Module) -> list[nn.Module]:
+def layers_of(network: nn.Module) -> list[nn.Module]:
     if type(network) is nn.Sequential:
-        return [layer for part in network for layer in _layers(part)]
+        return [layer for part in network for layer in layers_of(part)]
     return [] if type(network) in (AsFloats, nn.Flatten, nn.Identity, nn.Dropout) else [network]
 
 
@@ -54,7 +54,7 @@ def save_agent(agent: NetworkAgent, folder: Path) -> None:
         raise ValueError(
             "An agent folder runs no code, so it cannot hold your own encoder. Enter it as 'bot.py:MyBot'."
         )
-    layers = _layers(agent.network)
+    layers = layers_of(agent.network)
     description = {
         "format": FORMAT,
         "layers": [_name(layer) for layer in layers],

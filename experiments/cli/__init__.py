@@ -3,7 +3,10 @@
 import logging
 import os
 import sys
+import warnings
+from typing import Any
 
+from omaha_agents.champion import OutsideTraining
 from omaha_experiments.cli import configs, equity, exploit, play, replay, run, tournament  # noqa: F401 (each adds itself)
 from omaha_experiments.cli.app import app, complain
 
@@ -18,6 +21,15 @@ def main() -> None:
     log, handler = logging.getLogger("omaha_experiments"), _Notes()
     log.setLevel(logging.INFO)
     log.addHandler(handler)
+    usual = warnings.showwarning
+
+    def show_warning(message: Any, category: type[Warning], *place: Any, **more: Any) -> None:
+        if category is OutsideTraining:  # it is about the game, not about a line of code
+            complain(str(message))
+        else:
+            usual(message, category, *place, **more)
+
+    warnings.showwarning = show_warning
     try:
         app(prog_name="omaha")
     except (ValueError, OSError) as error:
@@ -28,3 +40,4 @@ def main() -> None:
         sys.exit(2)
     finally:
         log.removeHandler(handler)
+        warnings.showwarning = usual

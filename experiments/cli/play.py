@@ -31,7 +31,7 @@ def play(
     rule_fields: dict[str, Any],
     agents: Annotated[
         list[str] | None,
-        typer.Argument(metavar="AGENT", help="Your opponents; equity by default.", show_default=False),
+        typer.Argument(metavar="AGENT", help="Your opponents; champion by default.", show_default=False),
     ] = None,
     hands: Annotated[int | None, typer.Option(help="Stop after this many hands.")] = None,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same deals; fresh by default.")] = None,
@@ -47,7 +47,7 @@ def play(
         whole(hands, "--hands", 1, MAX_HANDS)
     if save is not None and no_save:
         raise ValueError("--save and --no-save contradict each other: give one.")
-    opponents = load_entrants(agents or ["equity"])
+    opponents = load_entrants(agents or ["champion"])
     if len(opponents) >= MAX_SEATS:
         raise ValueError(f"A table has room for you and at most {MAX_SEATS - 1} agents, not {len(opponents)}.")
     if len(opponents) > 1:

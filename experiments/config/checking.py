@@ -37,6 +37,11 @@ def _check_train(draft: Draft, train: TrainSection, rules: Rules, here: bool) ->
     with _about(draft, "train", "algorithm"):
         if train.algorithm not in ALGORITHMS and not callable(import_named(train.algorithm)[1]):
             raise ValueError(f"{train.algorithm} must name a function, as in my_package:train or file.py:train.")
+    with _about(draft, "train", "start"):
+        if train.start is not None and train.algorithm in ALGORITHMS:
+            from omaha_experiments.training.head_start import starting_layers  # torch is slow to import
+
+            starting_layers(rules, train)
     with _about(draft, "train", "device"):
         if here and train.device != "cpu":
             _check_device(train.device)

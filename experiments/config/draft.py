@@ -18,7 +18,7 @@ from omaha_experiments.entrants import label_of
 Key = tuple[str, ...]
 OVERRIDES = "The overrides"
 _AGENT_LISTS = (("tournament", "agents"), ("tournament", "field"), ("train", "evaluation", "opponents"))
-_ONE_AGENT = (("exploit", "agent"), ("train", "algorithm"))
+_ONE_AGENT = (("train", "start"), ("exploit", "agent"), ("train", "algorithm"))
 _OPPONENTS = ("train", "opponents")
 
 

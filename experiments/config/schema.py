@@ -10,16 +10,30 @@ from omaha_env import Actions, Rules
 from omaha_env.actions import check_bet_sizes
 from omaha_env.checks import brief, one_of, whole
 from omaha_env.encodings import built_in
+from omaha_env.rules import rules_from
 from omaha_experiments.tournaments.plan import LUCK
 
 FORMAT = 1
-ALGORITHMS = ("maskable-ppo", "ppo", "a2c", "dqn")
+POLICY_GRADIENT = "regularised-pg"
+ALGORITHMS = ("maskable-ppo", "ppo", "a2c", "dqn", POLICY_GRADIENT)
 METHODS = ("best-response", "local-best-response")
 LATEST, PAST = "latest", "past"  # the learner's own selves, among its opponents
 TRAINED = "trained"
 MAX_RUNS = 1000
 MAX_ROLLOUT = 2**21
 _MAX_WEIGHTS = 10**8
+POLICY_GRADIENT_DEFAULTS: dict[str, Any] = {
+    "encoding": "compact",
+    "opponents": {LATEST: 1.0},
+    "network": [128, 128, 64],
+    "tables": 2048,
+    "rollout": 4,
+    "batch_size": 2048,
+    "epochs": 1,
+    "learning_rate": 0.01,
+    "entropy": 0.03,
+    "gae_lambda": 0.7,
+}
 
 
 def count(least: int, most: int) -> tuple[Any, ...]:
@@ -37,6 +51,10 @@ def _as_list(value: Any) -> Any:
     if isinstance(value, str):
         return [part.strip() for part in value.split(",") if part.strip()]
     return [value] if isinstance(value, int | float) else value
+
+
+def _one_spelling(algorithm: str) -> str:
+    return algorithm.strip().lower().replace("_", "-").replace("ized", "ised")
 
 
 def _choice(*choices: str) -> BeforeValidator:
@@ -106,14 +124,14 @@ class EvaluationSection(Section):
 
 
 class TrainSection(Section):
-    """Trains an agent, which later stages call `trained`."""
+    """Trains an agent, which later stages call `trained`. regularised-pg has other defaults: see docs/self-play.md."""
 
     algorithm: str = "maskable-ppo"
-    """maskable-ppo, ppo, a2c, dqn, or a function of your own: `my_package:train` or `file.py:train`."""
+    """regularised-pg, maskable-ppo, ppo, a2c, dqn, or a function of your own: `my_package:train` or `file.py:train`."""
     decisions: Decisions = 1_000_000
     """The budget, in the learner's decisions, rounded up to whole rollouts."""
     encoding: str = "strength"
-    """cards, strength or tokens, each also with `-canonical`."""
+    """compact, cards, strength or tokens; the last three also with `-canonical`."""
     bet_sizes: list[float] | Literal["exact"] = [0.5, 1.0]
     """Fractions of the pot, or `exact`."""
     opponents: dict[str, Annotated[Number, Field(ge=0)]] = {LATEST: 4, PAST: 3, "rules": 1, "call": 0.5, "raise": 0.5}
@@ -122,26 +140,38 @@ class TrainSection(Section):
     """Decisions between snapshots, which join the pool and are saved under `snapshots/`."""
     pool: Annotated[int, *count(1, 200)] = 10
     """How many of the newest snapshots `past` draws from."""
+    start: str | None = None
+    """`champion`, or an agent or run folder, whose weights the policy starts from."""
     network: Widths = [128, 64]
     """The widths of the hidden layers."""
     tables: Annotated[int, *count(1, 2**16)] = 1024
     """Tables played at once."""
     rollout: Annotated[int, *count(1, 2**16)] = 16
-    """Decisions at each table between updates."""
+    """Decisions at each table between updates. regularised-pg plays whole hands, until it has at least as many."""
     batch_size: Annotated[int, *count(2, MAX_ROLLOUT)] = 1024
     """Decisions in one gradient step. A2C takes the whole rollout."""
     epochs: Annotated[int, *count(1, 100)] = 2
     """Passes over each rollout. For DQN, how often a decision is replayed on average."""
     learning_rate: Annotated[Number, Field(gt=0, le=1)] = 1e-3
-    """It falls in a straight line to a tenth of this."""
+    """It falls in a straight line to a tenth of this; for regularised-pg, to 0.03 of it."""
     entropy: Annotated[Number, Field(ge=0, le=10)] = 0.02
     """The weight of the entropy bonus, which keeps play mixed. Not for DQN."""
     discount: Annotated[Number, Field(gt=0, le=1)] | None = None
-    """null is 1 for single hands, so that the return is the payoff, and 0.97 in sessions."""
+    """null is 1 for single hands, so that the return is the payoff, and 0.97 in sessions. Not for regularised-pg."""
     gae_lambda: Annotated[Number, Field(ge=0, le=1)] = 0.9
     """At 1 advantages rest on payoffs alone; lower values trust the critic more. Not for DQN."""
     clip: Annotated[Number, Field(gt=0, le=1)] = 0.2
     """PPO's clipping range."""
+    pull: Annotated[Number, Field(ge=0, le=100)] = 0.1
+    """For regularised-pg: the weight of the KL divergence from the reference policy."""
+    last_entropy: Annotated[Number, Field(gt=0, le=1)] = 0.03
+    """For regularised-pg: the share of `entropy` that is left at the end. It falls by a steady factor."""
+    exploration: Annotated[Number, Field(ge=0, le=1)] = 0.01
+    """For regularised-pg: the share of training moves made at random. It falls to 0.3 of this."""
+    remove_luck: bool = True
+    """For regularised-pg: take the luck of the board out of the returns, as tournaments do."""
+    games: Annotated[list[dict[str, Any]], Field(max_length=100)] = []
+    """For regularised-pg: changes to `rules`, each of which gets an equal share of the tables: `[{}, {seats: 6}]`."""
     checkpoint_every: Decisions = 200_000
     """Decisions between checkpoints."""
     evaluation: EvaluationSection = EvaluationSection()
@@ -152,10 +182,19 @@ class TrainSection(Section):
     options: dict[str, Any] = {}
     """Anything else that a function of your own needs."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_of_the_algorithm(cls, data: Any) -> Any:
+        named = data.get("algorithm") if isinstance(data, dict) else None
+        ours = isinstance(named, str) and _one_spelling(named) == POLICY_GRADIENT
+        return POLICY_GRADIENT_DEFAULTS | data if ours else data
+
     @field_validator("algorithm")
     @classmethod
     def _known_algorithm(cls, value: str) -> str:
-        return value if names_code(value) else one_of(value, ALGORITHMS, "Unless it is `my_package:train`, it")
+        if names_code(value):
+            return value
+        return one_of(_one_spelling(value), ALGORITHMS, "Unless it is `my_package:train`, it")
 
     @field_validator("encoding", mode="before")
     @classmethod
@@ -191,6 +230,31 @@ class TrainSection(Section):
         if self.options and self.algorithm in ALGORITHMS:
             raise ValueError(f"options are for a training function of your own; {self.algorithm} takes none.")
         return self
+
+    @model_validator(mode="after")
+    def _nothing_is_ignored(self) -> Self:
+        if self.algorithm == POLICY_GRADIENT:
+            if self.opponents != TrainSection.model_fields["opponents"].default and set(self.opponents) != {LATEST}:
+                raise ValueError(f"{POLICY_GRADIENT} plays every seat itself, so it takes no opponents but `latest`.")
+            if self.discount not in (None, 1):
+                raise ValueError(f"{POLICY_GRADIENT} learns each hand by itself, so it takes no discount.")
+        elif self.games and self.algorithm in ALGORITHMS:
+            raise ValueError(f"games are for {POLICY_GRADIENT}; {self.algorithm} learns one game.")
+        return self
+
+    def games_from(self, rules: Rules) -> list[Rules]:
+        games = []
+        for number, changes in enumerate(self.games or [{}], 1):
+            try:
+                games.append(rules_from(rules, changes))
+                Actions(games[-1], self.bet_sizes)
+            except ValueError as error:
+                raise ValueError(f"In game {number} of train.games: {error}" if self.games else str(error)) from error
+        return games
+
+    def actions_for(self, rules: Rules) -> Actions:
+        """Those of the game that has most. Among them, limit's one raise is the largest."""
+        return max((Actions(game, self.bet_sizes) for game in self.games_from(rules)), key=len)
 
 
 class TournamentSection(Section):
@@ -297,7 +361,7 @@ class Config(Section):
         if not (self.train or self.tournament or self.exploit):
             raise ValueError("There is nothing to do: add a train, tournament or exploit section.")
         if self.train:
-            Actions(self.rules.build(), self.train.bet_sizes)
+            self.train.games_from(self.rules.build())
         elif self.exploit and self.exploit.agent is None:
             raise ValueError("exploit.agent must name an agent, since there is no train section.")
         elif self.tournament and self.tournament.snapshots:

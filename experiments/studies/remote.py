@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from omaha_agents import load
 from omaha_env.files import PARTIAL, write_whole
 from omaha_env.lineup import has_memory
-from omaha_experiments.config.schema import LATEST, PAST, Config
+from omaha_experiments.config.schema import ALGORITHMS, LATEST, PAST, Config
 from omaha_experiments.run_folder import LOCK, RESULTS, VERSIONS
 from omaha_experiments.studies.child import run_in_child
 
@@ -42,7 +42,7 @@ def unpack(files: Files, folder: Path) -> None:
 
 def _resumes_exactly(config: Config) -> bool:
     """A checkpoint holds neither DQN's replay buffer nor what opponents remember."""
-    if config.train is None or config.train.algorithm not in ("maskable-ppo", "ppo", "a2c"):
+    if config.train is None or config.train.algorithm not in set(ALGORITHMS) - {"dqn"}:
         return False
     return not any(has_memory(load(name)) for name in config.train.opponents if name not in (LATEST, PAST))
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
+from omaha_agents.champion import Champion
 from omaha_env import Agent, Freezeout, Rules
 from omaha_env.checks import brief, one_of, whole
 from omaha_env.histories import HandLog
@@ -131,6 +132,8 @@ def tournament(
     rules = rules_for(ranked, {}) if rules is None else check_rules(rules)
     if (len(ranked) < 2 if field is None else not (ranked and opponents)) and not broken:
         raise ValueError("A tournament needs at least two agents, or one and a field to play against.")
+    champions = [agent for agent in (*ranked.values(), *opponents.values()) if isinstance(agent, Champion)]
+    caveats = list(dict.fromkeys(caveat for agent in champions for caveat in agent.caveats(rules)))
     for entrants in (ranked, opponents):
         check_can_play(entrants, rules)
         for label in list(entrants):
@@ -161,7 +164,7 @@ def tournament(
                 label = plan.labels[failure.agent]
                 del (ranked if failure.agent < plan.ranked else opponents)[label]
                 failures.append({"agent": label, "error": failure.error, "hand": failure.hand})
-    summary["warnings"] += _away_from_home(ranked | opponents, rules) + dispatcher.warnings
+    summary["warnings"] += _away_from_home(ranked | opponents, rules) + caveats + dispatcher.warnings
     head = {
         "format": FORMAT,
         "kind": kind,

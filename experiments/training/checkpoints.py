@@ -16,10 +16,29 @@ FORMAT = 1
 _KEPT = 2
 _log = logging.getLogger(__name__)
 
-Checkpoint = tuple[dict[str, torch.Tensor], dict[str, Any]]
+Tensors = dict[str, torch.Tensor]
+Checkpoint = tuple[Tensors, dict[str, Any]]
 
 
-def _checksum(tensors: dict[str, torch.Tensor], text: str) -> str:
+def prefixed(prefix: str, tensors: Tensors) -> Tensors:
+    return {prefix + name: tensor for name, tensor in tensors.items()}
+
+
+def under(prefix: str, tensors: Tensors) -> Tensors:
+    return {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
+
+
+def moments_of(optimizer: torch.optim.Optimizer) -> Tensors:
+    state = optimizer.state_dict()["state"]
+    return {f"{index}.{name}": tensor for index, moments in state.items() for name, tensor in moments.items()}
+
+
+def load_moments(optimizer: torch.optim.Optimizer, tensors: Tensors) -> None:
+    indices = {int(name.partition(".")[0]) for name in tensors}
+    optimizer.load_state_dict(optimizer.state_dict() | {"state": {i: under(f"{i}.", tensors) for i in indices}})
+
+
+def _checksum(tensors: Tensors, text: str) -> str:
     digest = hashlib.sha256(text.encode())
     for name in sorted(tensors):
         digest.update(f"{name} {tensors[name].dtype} {list(tensors[name].shape)}".encode())
@@ -31,7 +50,7 @@ def _newest_first(folder: Path) -> list[Path]:
     return sorted(folder.glob("[0-9]*.safetensors"), reverse=True)
 
 
-def save_checkpoint(folder: Path, decisions: int, tensors: dict[str, torch.Tensor], data: dict[str, Any]) -> None:
+def save_checkpoint(folder: Path, decisions: int, tensors: Tensors, data: dict[str, Any]) -> None:
     tensors = {name: tensor.detach().cpu().clone().contiguous() for name, tensor in tensors.items()}
     text = json.dumps({"format": FORMAT} | data)
     folder.mkdir(exist_ok=True)

@@ -12,13 +12,9 @@ from omaha_env import Agent, Rules
 from omaha_env.checks import seed_key
 from omaha_env.sb3 import make_vec_env
 from omaha_experiments.config.schema import LATEST, PAST, TrainSection
+from omaha_experiments.training.checkpoints import Tensors, load_moments, moments_of, prefixed, under
+from omaha_experiments.training.head_start import give_head_start
 from omaha_experiments.training.models import make_model, read_losses
-
-Tensors = dict[str, torch.Tensor]
-
-
-def _under(prefix: str, tensors: Tensors) -> Tensors:
-    return {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
 
 
 class _Self:
@@ -46,6 +42,8 @@ class SelfPlay:
         )
         self.env._solo.hurry()
         self.model = make_model(self.env, settings, seed_key(seed, "training") % 2**32, lambda: self.done)
+        if settings.start is not None:
+            give_head_start(sb3_network(self.model), rules, settings)
         for seat in self._selves.values():
             seat.agent = self.agent()
         self._pool = deque([self._weights()], settings.pool)
@@ -76,11 +74,10 @@ class SelfPlay:
 
     def state(self) -> tuple[Tensors, dict[str, Any]]:
         """All that `restore` needs to go on as if nothing had happened."""
-        tensors = {f"policy.{name}": tensor for name, tensor in self.model.policy.state_dict().items()}
-        for index, moments in self.model.policy.optimizer.state_dict()["state"].items():
-            tensors |= {f"optimizer.{index}.{name}": tensor for name, tensor in moments.items()}
+        tensors = prefixed("policy.", self.model.policy.state_dict())
+        tensors |= prefixed("optimizer.", moments_of(self.model.policy.optimizer))
         for index, weights in enumerate(self._pool):
-            tensors |= {f"pool.{index}.{name}": tensor for name, tensor in weights.items()}
+            tensors |= prefixed(f"pool.{index}.", weights)
         arrays, tables = self.env._solo.state()
         tensors |= {f"tables.{name}": torch.from_numpy(array) for name, array in arrays.items()}
         tensors["torch_random"] = torch.get_rng_state()
@@ -90,15 +87,13 @@ class SelfPlay:
         return tensors, data | {"tables": tables, "numpy_random": numpy_random}
 
     def restore(self, tensors: Tensors, data: dict[str, Any]) -> None:
-        model, optimizer = self.model, self.model.policy.optimizer
-        model.policy.load_state_dict(_under("policy.", tensors))
-        indices = {int(name.partition(".")[0]) for name in _under("optimizer.", tensors)}
-        moments = {index: _under(f"optimizer.{index}.", tensors) for index in indices}
-        optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
+        model = self.model
+        model.policy.load_state_dict(under("policy.", tensors))
+        load_moments(model.policy.optimizer, under("optimizer.", tensors))
         self._pool.clear()
-        self._pool.extend(_under(f"pool.{index}.", tensors) for index in range(data["pool"]))
+        self._pool.extend(under(f"pool.{index}.", tensors) for index in range(data["pool"]))
         model.num_timesteps, self._rng.bit_generator.state = data["decisions"], data["pool_random"]
-        arrays = {name: tensor.numpy() for name, tensor in _under("tables.", tensors).items()}
+        arrays = {name: tensor.numpy() for name, tensor in under("tables.", tensors).items()}
         if self.env._solo.restore(arrays, data["tables"]):
             model._last_obs = self.env._solo.observe()
             model._last_episode_starts = np.zeros(self.env.num_envs, bool)

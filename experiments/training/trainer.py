@@ -14,10 +14,11 @@ from omaha_agents import load, save
 from omaha_agents.own_code import import_named
 from omaha_env import Agent, Rules
 from omaha_env.agent import check_agent
-from omaha_experiments.config.schema import ALGORITHMS, LATEST, PAST, TrainSection
+from omaha_experiments.config.schema import ALGORITHMS, LATEST, PAST, POLICY_GRADIENT, TrainSection
 from omaha_experiments.progress import progress_bar
 from omaha_experiments.stopping import StopRequest
 from omaha_experiments.training.checkpoints import latest_checkpoint, save_checkpoint
+from omaha_experiments.training.every_seat import EverySeat
 from omaha_experiments.training.job import TrainingJob, passed
 from omaha_experiments.training.self_play import SelfPlay
 from omaha_experiments.workers import torch_threads
@@ -37,10 +38,16 @@ def own_torch(threads: int) -> Iterator[None]:
         np.random.set_state(numpy)  # noqa: NPY002
 
 
+def make_learner(rules: Rules, settings: TrainSection, seed: int) -> EverySeat | SelfPlay:
+    if settings.algorithm == POLICY_GRADIENT:
+        return EverySeat(rules, settings, seed)
+    others = {name: load(name) for name in settings.opponents if name not in (LATEST, PAST)}
+    return SelfPlay(rules, settings, others, seed)
+
+
 def _self_play(job: TrainingJob) -> Agent:
     settings, checkpoints = job.settings, job.folder / "checkpoints"
-    others = {name: load(name) for name in settings.opponents if name not in (LATEST, PAST)}
-    learner, rows = SelfPlay(job.rules, settings, others, job.seed), []
+    learner, rows = make_learner(job.rules, settings, job.seed), []
     if (checkpoint := latest_checkpoint(checkpoints)) is not None:
         learner.restore(*checkpoint)
         rows = checkpoint[1]["metrics"]

@@ -8,7 +8,7 @@ from omaha_experiments import tournament
 from omaha_experiments.tournaments.referee import gives_probabilities
 from tests.env.support import SESSIONS, STRUCTURES
 
-NAMES = ("random", "call", "raise", "rules", "equity")
+NAMES = ("random", "call", "raise", "rules", "equity", "champion")
 GAMES = [
     Rules(betting, split, seats, ante=1, min_stack=4, free_fold=seats == 6)
     for betting in STRUCTURES
@@ -16,8 +16,9 @@ GAMES = [
 ]
 
 
+@pytest.mark.filterwarnings("ignore:champion was not trained")
 @pytest.mark.parametrize("rules", [*GAMES, *SESSIONS])
-def test_every_baseline_plays_legally_and_says_how(rules):
+def test_every_built_in_agent_plays_legally_and_says_how(rules):
     agents, rng = [omaha_agents.load(name) for name in NAMES], np.random.default_rng(0)
     tables = Tables(rules, 100, seed=0, encoding=None)
     tables.reset()
@@ -33,7 +34,7 @@ def test_every_baseline_plays_legally_and_says_how(rules):
             options, probs = agent.probabilities(view)
             assert ((options == chosen[:, None]) * probs).sum(1).min() > 0
             assert probs.sum(1) == pytest.approx(1)
-        tables.play(moves[rng.integers(5, size=100), np.arange(100)])
+        tables.play(moves[rng.integers(len(NAMES), size=100), np.arange(100)])
 
 
 @pytest.mark.parametrize("name", ["rules", "equity"])

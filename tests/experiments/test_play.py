@@ -90,7 +90,7 @@ def test_the_screen_agrees_with_the_saved_hands(omaha, flags):
 @pytest.mark.parametrize(
     ("arguments", "names"),
     [
-        ("", {"equity"}),
+        ("", {"champion"}),
         ("call random", {"call", "random"}),
         ("call random --seats 5", {"call", "random", "call (2)", "random (2)"}),
         ("You=call", {"You (2)"}),

@@ -179,6 +179,7 @@ def test_plain_sb3_trains_and_resumes(algorithm, tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", [name for name in shipped() if not name.startswith("study")])
 def test_shipped_configs_run(name, tmp_path):
     small = {"train": TINY["train"] | {"decisions": 512}, "tournament.hands": 60}
+    small |= {"tournament.agents": ["call"]} if name.startswith("champion") else {}
     small |= {"tournament.freezeouts": 12} if name == "freezeout" else {}
     small |= {"exploit": {"decisions": 1, "hands": 100, "local_hands": 4}} if name == "exploit" else {}
     results = run(name, tmp_path, small, workers=1)

@@ -1,0 +1,35 @@
+"""Training for a length of time rather than a number of decisions, to compare learners at equal cost."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+from omaha_agents import load, save
+from omaha_env import Agent, Rules
+from omaha_experiments.config.schema import TrainSection
+from omaha_experiments.training.job import passed
+from omaha_experiments.training.trainer import make_learner, own_torch
+
+
+def train_for(seconds: float, rules: Rules, settings: TrainSection, seed: int) -> tuple[Agent, int]:
+    """The agent and its decisions. The clock is the process's own, so a busy machine costs it nothing."""
+    with own_torch(1):
+        learner = make_learner(rules, settings, seed)
+        learner.learn(0)  # loads or compiles the engine
+        start = time.process_time()
+        while (done := (time.process_time() - start) / seconds) < 1:
+            before = learner.decisions
+            learner.learn(done)
+            if passed(settings.snapshot_every, before, learner.decisions):
+                learner.take_snapshot()
+        return learner.agent(), learner.decisions
+
+
+def ten_minute_ppo(rules: Rules, folder: Path) -> Agent:
+    """MaskablePPO with the settings of the shipped configs. It is trained unless the folder holds it."""
+    path = folder / f"{rules.betting}-{rules.seats}"
+    if not path.exists():
+        settings: dict[str, Any] = {"tables": 2048, "rollout": 8} if rules.seats > 2 else {}
+        settings |= {"bet_sizes": [0.5, 1.0, 2.0]} if rules.betting == "no-limit" else {}
+        save(train_for(600, rules, TrainSection(**settings), 0)[0], path)
+    return load(path)

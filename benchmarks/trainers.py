@@ -1,0 +1,92 @@
+"""The regularised policy gradient beside MaskablePPO, and what each of its choices is worth.
+
+python -m benchmarks.trainers [--only speed duel study] [--rivals FOLDER]
+"""
+
+import argparse
+import time
+from pathlib import Path
+from typing import Any
+
+from benchmarks.timed_training import ten_minute_ppo, train_for
+from benchmarks.timing import ratio, spread
+from omaha_env import Agent, Rules
+from omaha_experiments import tournament
+from omaha_experiments.config.schema import POLICY_GRADIENT, TrainSection
+from omaha_experiments.training.trainer import make_learner, own_torch
+
+PPO = TrainSection()
+LIKE_PPO = {"network": PPO.network, "epochs": PPO.epochs, "batch_size": 4096}
+STUDIES: dict[str, dict[str, dict[str, Any]]] = {
+    "limit": {
+        "another seed": {},
+        "`strength`": {"encoding": "strength"},
+        "`cards-canonical`": {"encoding": "cards-canonical"},
+        "`cards`": {"encoding": "cards"},
+        "network [64, 64]": {"network": [64, 64]},
+        "network [256, 256]": {"network": [256, 256]},
+        "no pull": {"pull": 0},
+        "pull 0.6": {"pull": 0.6},
+        "no entropy bonus": {"entropy": 0},
+        "luck left in": {"remove_luck": False},
+    },
+    "pot-limit": {
+        "another seed": {},
+        "luck left in": {"remove_luck": False},
+        "two raise sizes": {"bet_sizes": []},
+        "five raise sizes": {"bet_sizes": [0.25, 0.5, 0.75]},
+    },
+}
+
+
+def won(agent: Agent, opponent: Agent, rules: Rules, hands: int) -> str:
+    standing = tournament([agent], rules, hands, 1, field=[opponent])["standings"][0]
+    return f"{standing['bb_per_100']:+.0f} ± {standing['ci95'][1] - standing['bb_per_100']:.0f}"
+
+
+def speed() -> None:
+    """In turns, one rollout each, with the same network, epochs and encoding."""
+    for seats, encoding in ((2, "compact"), (2, "strength"), (6, "compact"), (6, "strength")):
+        ours = TrainSection(algorithm=POLICY_GRADIENT, encoding=encoding, **LIKE_PPO)
+        theirs = TrainSection(encoding=encoding)
+        learners = [make_learner(Rules(seats=seats), settings, 0) for settings in (ours, theirs)]
+        measured: list[list[float]] = [[], []]
+        for _ in range(6):
+            for learner, rates in zip(learners, measured, strict=True):
+                start, before = time.process_time(), learner.decisions
+                learner.learn(0)
+                rates.append((learner.decisions - before) / (time.process_time() - start))
+        measured = [rates[1:] for rates in measured]  # the first loads the engine
+        print(f"| {seats} seats, `{encoding}` | {' | '.join(map(spread, measured))} | {ratio(*measured)} |", flush=True)
+
+
+def duel(rivals: Path) -> None:
+    settings = TrainSection(algorithm=POLICY_GRADIENT, encoding=PPO.encoding, **LIKE_PPO)
+    agent, decisions = train_for(600, Rules(), settings, 0)
+    print(f"After {decisions:,} decisions: {won(agent, ten_minute_ppo(Rules(), rivals), Rules(), 60_000)} bb/100")
+
+
+def study(seconds: float) -> None:
+    """Each arm trains for the same time and meets the defaults, so no baseline has a say in the choices."""
+    for betting, arms in STUDIES.items():
+        rules = Rules(betting)
+        usual = train_for(seconds, rules, TrainSection(algorithm=POLICY_GRADIENT), 0)[0]
+        for name, changes in arms.items():
+            agent, decisions = train_for(seconds, rules, TrainSection(algorithm=POLICY_GRADIENT, **changes), 1)
+            print(f"| {betting} | {name} | {decisions:,} | {won(agent, usual, rules, 20_000)} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="*", choices=["speed", "duel", "study"], default=["speed", "duel", "study"])
+    parser.add_argument("--rivals", type=Path, default=Path("runs/ten-minutes"))
+    parser.add_argument("--seconds", type=float, default=25, help="for each arm of the study")
+    arguments = parser.parse_args()
+    parts = {"speed": speed, "duel": lambda: duel(arguments.rivals), "study": lambda: study(arguments.seconds)}
+    with own_torch(1):
+        for name in arguments.only:
+            parts[name]()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+import pickle
+import warnings
+
+import numpy as np
+import pytest
+
+import omaha_agents
+from omaha_agents.champion import FOLDER, NETWORKS
+from omaha_agents.loading import load
+from omaha_env import CALL, FOLD, CashSession, Freezeout, Hand, Rules, Tables
+from omaha_experiments import tournament
+from omaha_experiments.config.files import read_draft
+
+
+def chance_of(move, hand):
+    moves, probs = load("champion").probabilities(hand.view())
+    return probs[moves == move].sum()
+
+
+def test_the_weights_are_small_and_match_their_configs():
+    assert sum(path.stat().st_size for path in FOLDER.glob("*/*")) < 20e6
+    for name in NETWORKS:
+        agent, config = load(FOLDER / name), read_draft(f"champion-{name}", []).validate()
+        widths = [len(tensor) for key, tensor in agent.network.state_dict().items() if key.endswith("bias")]
+        assert (agent.rules, widths[:-1]) == (config.rules.build(), config.train.network)
+        assert (set(config.train.opponents), config.train.evaluation.opponents) == ({"latest"}, [])
+
+
+@pytest.mark.parametrize(
+    ("rules", "hands"),
+    [(Rules("limit"), 4000), (Rules(), 12_000), (Rules("no-limit"), 12_000), (Rules("mixed", seats=6), 12_000)],
+)
+def test_it_beats_equity(rules, hands):
+    assert tournament(["champion"], rules, hands, field=["equity"])["standings"][0]["ci95"][0] > 0
+
+
+def test_each_decision_goes_to_the_network_for_its_structure():
+    tables, champion, rng = Tables(Rules("mixed", seats=3), 20, 0, None), load("champion"), np.random.default_rng(0)
+    tables.reset()
+    view = tables.view()
+    probs, limit = champion.probabilities(view)[1], view.betting == "limit"
+    for name, rows in {"limit": limit, "big-bet": ~limit}.items():
+        expected = load(FOLDER / name).probabilities(view[rows])[1]
+        assert rows.any()
+        assert probs[rows, : expected.shape[1]] == pytest.approx(expected)
+    assert champion.act(view[:0], rng).shape == (0,)
+
+
+@pytest.mark.parametrize("bet", [10, 13, 17, 31, 77, 400, 990])
+@pytest.mark.parametrize(("hole", "folds"), [("As2sAh5h", False), ("Tc9c7dJd", True)])
+def test_at_any_bet_size_it_keeps_the_nuts_and_lets_nothing_go(bet, hole, folds):
+    hand = Hand(Rules("no-limit"), button=0, holes=[hole, None], board="3s4sKsQd5d", seed=0)
+    for move in [CALL] * 6 + [bet]:
+        hand.play(move)
+    assert chance_of(FOLD, hand) > 0.6 if folds else chance_of(FOLD, hand) < 0.02
+
+
+@pytest.mark.parametrize(
+    ("rules", "what"),
+    [
+        (Rules(split="high"), "Omaha high"),
+        (Rules("mixed", cap=None), "a cap other than four"),
+        (Rules(blinds=(10, 10)), "small blind"),
+        (Rules(ante=5), "antes"),
+        (Rules("no-limit", stack=5000), "deeper than 300"),
+        (Rules(seats=3, session=Freezeout(prizes=(2, 1))), "more than one place"),
+    ],
+)
+def test_outside_its_training_it_warns_once_and_plays_on(rules, what):
+    champion, view = load("champion"), Hand(Rules(**rules.to_dict() | {"session": None}), seed=0).view()
+    with pytest.warns(UserWarning, match=what) as caught:
+        champion.check_rules(rules)
+        pickle.loads(pickle.dumps(champion)).act(view, np.random.default_rng(0))
+    assert len(caught) == 1
+
+
+def test_it_notices_deep_stacks_that_the_rules_do_not_show():
+    with pytest.warns(UserWarning, match="deeper than 300"):
+        load("champion").probabilities(Hand(Rules(), [4000, 5000], seed=0).view())
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [Rules("limit", stack=9000), Rules(seats=9, ante=1), Rules("mixed", blinds=(1, 2), session=CashSession(5))],
+)
+def test_inside_its_training_it_says_nothing(rules):
+    tables = Tables(rules, 5, seed=0, encoding=None)
+    tables.reset()
+    with warnings.catch_warnings(action="error"):
+        omaha_agents.load("Champion").probabilities(tables.view())
+
+
+def test_the_command_line_passes_its_warning_on_in_plain_words(omaha):
+    caveat = "champion was not trained for Omaha high, and may play badly."
+    ranked = omaha("tournament", "champion", "call", "--split", "high", "--hands", 20, "--json")
+    assert caveat in ranked.json["warnings"]
+    assert caveat not in ranked.err
+    assert omaha("play", "--split", "high", "--no-save", typed="quit\n").err == f"omaha: {caveat}\n"

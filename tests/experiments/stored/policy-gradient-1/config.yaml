@@ -1,0 +1,48 @@
+format: 1
+seed: 0
+rules:
+  betting: limit
+  split: hi-lo
+  seats: 2
+  blinds: [5, 10]
+  ante: 0
+  cap: 4
+  free_fold: false
+  stack: null
+  min_stack: null
+  period: null
+  limit_factor: 2
+  session: null
+train:
+  algorithm: regularised-pg
+  decisions: 100
+  encoding: compact
+  bet_sizes: [0.5, 1.0]
+  opponents:
+    latest: 1.0
+  snapshot_every: 100000
+  pool: 10
+  start: null
+  network: [2]
+  tables: 4
+  rollout: 8
+  batch_size: 2048
+  epochs: 1
+  learning_rate: 0.01
+  entropy: 0.03
+  discount: null
+  gae_lambda: 0.7
+  clip: 0.2
+  pull: 0.1
+  last_entropy: 0.03
+  exploration: 0.01
+  remove_luck: true
+  games: []
+  checkpoint_every: 10
+  evaluation:
+    opponents: []
+    every: 200000
+    hands: 4000
+  threads: 1
+  device: cpu
+  options: {}

@@ -1,0 +1,173 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import omaha_agents
+from omaha_env import Actions, CashSession, Freezeout, Hand, Rules, encode
+from omaha_experiments import run, tournament
+from omaha_experiments.config.schema import TrainSection
+from omaha_experiments.spreadsheets import read_metrics
+from omaha_experiments.training.every_seat import EverySeat
+from omaha_experiments.training.face_up_tables import FaceUpTables
+from omaha_experiments.training.muon import Muon
+from omaha_experiments.training.rollouts import Turn, returns_of
+from tests.env.support import pick
+from tests.experiments.support import TINY, outcome
+
+SMALL = {"rules": TINY["rules"], "train": TINY["train"] | {"algorithm": "regularised-pg"}}
+STORED = Path(__file__).parent / "stored" / "policy-gradient-1"
+
+
+@pytest.fixture(autouse=True)
+def quick_reports(monkeypatch):
+    monkeypatch.setattr("omaha_experiments.report.write_report", lambda path, *_, **__: path.touch())
+
+
+def play_round(rules, count, choose, without_luck):
+    tables = FaceUpTables(rules, count, 0, "compact", Actions(rules), without_luck)
+    turns, turn = [], tables.deal()
+    while len(turn.table):
+        assert np.array_equal(turn.obs, encode(tables.dealer.view(turn.table), "compact"))  # nothing hidden gets in
+        turns.append(turn)
+        turn = tables.play(choose(turn.mask))
+    return tables, turns
+
+
+@pytest.mark.parametrize("rules", [Rules("limit"), Rules("no-limit", seats=6, ante=1, min_stack=8)])
+def test_each_decision_is_paid_what_its_own_seat_gains_from_then_on(rules):
+    rng = np.random.default_rng(0)
+    tables, turns = play_round(rules, 200, lambda mask: pick(mask, rng), without_luck=False)
+    whole = Turn(*map(np.concatenate, zip(*turns, strict=True)))
+    nothing = np.zeros(len(whole.seat))
+    returns = returns_of(turns, tables.scores(), nothing, nothing, nothing + 1)
+    assert returns + whole.score == pytest.approx(tables.dealer.hand_rewards[whole.table, whole.seat], abs=1e-4)
+    assert (whole.stakes[whole.mask[:, 0], 0] == 0).all()
+
+
+def test_later_decisions_count_by_their_trace():
+    turns = [Turn([0], [seat], *[None] * 5, np.array([score])) for seat, score in ((0, -1.0), (1, -2.0), (0, -3.0))]
+    expected, chosen = np.array([9.0, 9.0, 2.0]), np.array([9.0, 9.0, 3.0])
+    returns = returns_of(turns, np.array([[4.0, -4.0]]), expected, chosen, np.full(3, 0.25))
+    assert returns.tolist() == [-2 + 2 + 0.25 * (7 - 3), -2, 7]
+
+
+def test_taking_luck_out_keeps_the_mean_and_lowers_the_spread():
+    plain, corrected = (
+        play_round(Rules("no-limit"), 4000, lambda mask: mask.shape[1] - 1 - mask[:, ::-1].argmax(1), out)[0].scores()
+        for out in (False, True)
+    )
+    luck = (plain - corrected)[:, 0]
+    assert abs(luck.mean()) < 3 * luck.std() / len(luck) ** 0.5
+    assert corrected.std() < plain.std() / 3
+
+
+def test_muon_steps_equally_far_in_every_direction():
+    matrix = torch.zeros(8, 20, requires_grad=True)
+    matrix.grad = torch.eye(8, 20) * torch.logspace(0, -2, 8)[:, None]
+    optimizer = Muon([matrix])
+    optimizer.param_groups[0]["lr"] = 1
+    optimizer.step()
+    steps = -matrix.detach().diagonal()
+    assert steps.min() > steps.max() / 2 > 0
+
+
+def test_it_solves_kuhn_poker():
+    small_games = pytest.importorskip("benchmarks.small_games")
+    assert small_games.exploitability_of("kuhn_poker", 500_000, seed=0) < 0.04  # even play gives 0.46
+
+
+def test_it_learns_omaha():
+    learner, budget = EverySeat(Rules("limit"), TrainSection(algorithm="regularised-pg", batch_size=512), 0), 100_000
+    untrained = learner.agent()
+    while learner.decisions < budget:
+        learner.learn(learner.decisions / budget)
+    results = tournament([learner.agent()], Rules("limit"), 2000, field=[untrained, "call"])
+    assert min(cell["ci95"][0] for cell in results["cross_table"]) > 10
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"train.games": [{}, {"betting": "no-limit", "seats": 10}], "train.encoding": "tokens"},
+        {"rules": Rules("mixed", seats=3, session=CashSession(4)).to_dict(), "train.epochs": 2},
+        {"rules": Rules(seats=4, stack=40, session=Freezeout(prizes=(3, 1))).to_dict(), "train.network": []},
+    ],
+    ids=["two games", "cash", "freezeout"],
+)
+def test_a_run_that_died_goes_on_as_if_it_had_not(changes, tmp_path, monkeypatch):
+    run(SMALL, tmp_path / "whole", changes)
+    learn = EverySeat.learn
+    with monkeypatch.context() as patch:
+        patch.setattr(EverySeat, "learn", lambda self, done: learn(self, done) if done < 0.6 else 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            run(SMALL, tmp_path / "broken", changes)
+    assert list((tmp_path / "broken" / "checkpoints").iterdir())
+    run(SMALL, tmp_path / "broken", changes)
+    assert outcome(tmp_path / "broken") == outcome(tmp_path / "whole")
+    docs = (Path(__file__).parents[2] / "docs" / "experiments.md").read_text("utf-8")
+    assert all(f"`{name.replace('/call', '/NAME')}`" in docs for name in read_metrics(tmp_path / "whole")[-1])
+
+
+def test_a_network_with_bet_sizes_can_start_a_limit_run(tmp_path):
+    start = omaha_agents.from_torch(torch.nn.Linear(177, 6), "compact")
+    omaha_agents.save(start, tmp_path)
+    settings = TrainSection(algorithm="regularised-pg", start=str(tmp_path), network=[], tables=2)
+    view = Hand(Rules("limit"), seed=0).view()
+    ours = EverySeat(Rules("limit"), settings, 0).agent().probabilities(view)[1]
+    assert ours == pytest.approx(start.probabilities(view)[1][:, [0, 1, 5]])
+
+
+def test_a_checkpoint_stored_in_format_1_goes_on(tmp_path):
+    folder = shutil.copytree(STORED, tmp_path / "run")
+    before = read_metrics(folder)
+    run(folder, folder)
+    assert read_metrics(folder)[: len(before)] == before
+    assert json.loads((folder / "results.json").read_text())["train"]["decisions"] > before[-1]["decisions"]
+
+
+def test_one_key_brings_its_own_defaults():
+    ours = TrainSection(algorithm="Regularized_PG", epochs=3)
+    assert (ours.algorithm, ours.encoding, ours.opponents, ours.epochs) == (
+        "regularised-pg",
+        "compact",
+        {"latest": 1},
+        3,
+    )
+    assert TrainSection().encoding == "strength"
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"train.opponents": ["equity"]}, "plays every seat itself"),
+        ({"train.discount": 0.9}, "takes no discount"),
+        ({"train.games": [{}, {"seets": 3}]}, r"game 2 of train.games.*Did you mean 'seats'"),
+        ({"train.games": [{}], "train.algorithm": "ppo"}, "ppo learns one game"),
+        ({"train.start": "equity"}, "equity is not"),
+        ({"train.start": "champion"}, r"needs its train.network: \[128, 128, 64\]"),
+        (
+            {"train.start": str(Path(__file__).parent / "stored" / "run-1"), "rules.betting": "no-limit"},
+            "has 3 actions",
+        ),
+        ({"rules.stack": 5}, "before any seat had a decision"),
+    ],
+    ids=range(8),
+)
+def test_what_cannot_be_done_is_refused(changes, message, tmp_path):
+    with pytest.raises(ValueError, match=message):
+        run(SMALL, tmp_path, changes)
+
+
+@pytest.mark.parametrize("algorithm", ["regularised-pg", "maskable-ppo"])
+@pytest.mark.parametrize("rules", [Rules(), Rules("limit", seats=6)])
+def test_training_can_start_from_champion(algorithm, rules, tmp_path):
+    train = {"algorithm": algorithm, "start": "champion", "encoding": "compact", "network": [128, 128, 64]}
+    run({"rules": rules.to_dict(), "train": TINY["train"] | train | {"learning_rate": 1e-7}}, tmp_path)
+    for seed in range(5):
+        view = Hand(rules, seed=seed).view()
+        ours, theirs = (omaha_agents.load(name).probabilities(view)[1][0] for name in (tmp_path, "champion"))
+        assert ours[ours > 0] == pytest.approx(theirs[theirs > 0], abs=1e-3)
