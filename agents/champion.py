@@ -60,7 +60,7 @@ class Champion:
         """The one network that knows these games best."""
         return _network(LIMIT if all(game.betting == "limit" for game in games) else BIG_BET)
 
-    def caveats(self, rules: Rules) -> list[str]:
+    def take_caveats(self, rules: Rules) -> list[str]:
         """For a caller that passes them on itself, in place of warnings."""
         self._said.update(found := _never_met(rules))
         return [_CAVEAT.format(what) for what in found]
@@ -94,8 +94,9 @@ class Champion:
         for rows, network in parts:
             columns = slice(len(network.actions))
             moves[rows, columns], probs[rows, columns] = network.probabilities(view if rows.all() else view[rows])
-        if view.rules.free_fold:  # it never learned about folding when a check is free
-            moves[view.to_call == 0, 0] = CALL
+        if view.rules.free_fold:  # in training that fold was masked, so its score means nothing
+            probs[view.to_call == 0, 0] = 0
+            probs /= probs.sum(1, keepdims=True)
         return moves, probs
 
     def act(self, view: View, rng: np.random.Generator) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Agents that play from a torch network. Importing this module loads torch."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,8 @@ from omaha_env.rules import check_rules
 class NetworkAgent:
     """A network from observations to a score for each action. It brings its encoding and bet sizes to any table."""
 
+    other_games: tuple[Rules, ...] = ()
+
     def __init__(
         self,
         network: nn.Module,
@@ -27,6 +29,7 @@ class NetworkAgent:
         rules: Rules | None = None,
         greedy: bool = False,
         illegal: str = "raise",
+        other_games: Sequence[Rules] = (),
     ) -> None:
         if not isinstance(network, nn.Module):
             raise ValueError(f"Expected a torch.nn.Module from observations to action scores, not {brief(network)}.")
@@ -34,6 +37,7 @@ class NetworkAgent:
         self.encoding = encoding if callable(encoding) else built_in(encoding).name
         self.bet_sizes = check_bet_sizes(bet_sizes)
         self.rules = None if rules is None else check_rules(rules)
+        self.other_games = tuple(map(check_rules, other_games))  # that it was trained on as well
         self.greedy, self.nearest = flag(greedy, "greedy"), is_nearest(illegal)
         self.actions = self._fit_actions()
 

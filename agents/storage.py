@@ -64,6 +64,8 @@ def save_agent(agent: NetworkAgent, folder: Path) -> None:
         "illegal": "nearest" if agent.nearest else "raise",
         "rules": None if agent.rules is None else agent.rules.to_dict(),
     }
+    if agent.other_games:
+        description["other_games"] = [game.to_dict() for game in agent.other_games]
     weights = {name: tensor.clone().contiguous() for name, tensor in nn.Sequential(*layers).state_dict().items()}
     folder.mkdir(parents=True, exist_ok=True)
     write_whole(folder / WEIGHTS, safetensors.torch.save(weights))
@@ -103,7 +105,8 @@ def load_agent(folder: Path) -> NetworkAgent:
         network = _build(description["layers"], safetensors.torch.load((folder / WEIGHTS).read_bytes()))
         rules = None if description["rules"] is None else rules_from(None, description["rules"])
         settings = {key: description[key] for key in ("encoding", "bet_sizes", "greedy", "illegal")}
-        return NetworkAgent(network, rules=rules, **settings)
+        others = [rules_from(None, game) for game in description.get("other_games", [])]
+        return NetworkAgent(network, rules=rules, other_games=others, **settings)
     except KeyError as error:
         raise ValueError(f"The agent in {folder} cannot be opened: it has no entry {error}.") from error
     except safetensors.SafetensorError as error:

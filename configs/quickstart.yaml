@@ -8,7 +8,6 @@ rules:
 
 train:
   decisions: 1_000_000
-  encoding: strength
   bet_sizes: [0.5, 1.0]
 
 tournament:

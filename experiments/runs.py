@@ -56,7 +56,7 @@ def run(
     if draft.validate().study:
         results = run_study(draft, folder, workers, scheduler, progress)
     else:
-        checked = check(draft, here=scheduler is None)
+        checked = check(draft, here=scheduler is None, resuming=any(folder.glob("checkpoints/*.safetensors")))
         if scheduler is not None and (checked.train or checked.exploit):
             results = run_on_cluster(checked, folder, scheduler)
         else:

@@ -57,6 +57,8 @@ class Tables:
     (True, -0.5)
     """
 
+    _backwards = False
+
     def __init__(
         self,
         rules: Rules,
@@ -76,7 +78,7 @@ class Tables:
         self._choices = np.zeros(count, np.int64)
         self._allowed = np.zeros((count, len(self._actions)), np.bool_)
         self._kept = self._new_step()
-        self._kept_is_current = self._dealt = self._backwards = False
+        self._kept_is_current = self._dealt = False
 
     @property
     def rules(self) -> Rules:

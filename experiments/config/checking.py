@@ -29,7 +29,7 @@ def _check_device(device: str) -> None:
         raise ValueError(f"Torch finds no {device} device on this machine. Set train.device to cpu.")
 
 
-def _check_train(draft: Draft, train: TrainSection, rules: Rules, here: bool) -> None:
+def _check_train(draft: Draft, train: TrainSection, rules: Rules, here: bool, resuming: bool) -> None:
     with _about(draft, "train", "opponents"):
         check_can_play({name: load(name) for name in train.opponents if name not in (LATEST, PAST)}, rules)
     with _about(draft, "train", "evaluation", "opponents"):
@@ -38,7 +38,7 @@ def _check_train(draft: Draft, train: TrainSection, rules: Rules, here: bool) ->
         if train.algorithm not in ALGORITHMS and not callable(import_named(train.algorithm)[1]):
             raise ValueError(f"{train.algorithm} must name a function, as in my_package:train or file.py:train.")
     with _about(draft, "train", "start"):
-        if train.start is not None and train.algorithm in ALGORITHMS:
+        if train.start is not None and train.algorithm in ALGORITHMS and not resuming:
             from omaha_experiments.training.head_start import starting_layers  # torch is slow to import
 
             starting_layers(rules, train)
@@ -59,12 +59,12 @@ def _check_tournament(draft: Draft, tournament: TournamentSection, rules: Rules,
             raise ValueError("It needs at least two agents, or one and a field.")
 
 
-def check(draft: Draft, here: bool = True) -> Config:
-    """The config, if it can be run; `here`, on this machine."""
+def check(draft: Draft, here: bool = True, resuming: bool = False) -> Config:
+    """The config, if it can be run; `here`, on this machine. A run that is `resuming` no longer needs its start."""
     config = draft.validate()
     rules = config.rules.build()
     if config.train:
-        _check_train(draft, config.train, rules, here)
+        _check_train(draft, config.train, rules, here, resuming)
     if config.tournament:
         _check_tournament(draft, config.tournament, rules, trained=config.train is not None)
     if config.exploit:

@@ -22,6 +22,8 @@ TRAINED = "trained"
 MAX_RUNS = 1000
 MAX_ROLLOUT = 2**21
 _MAX_WEIGHTS = 10**8
+_SB3_KEYS = ("pool", "clip")
+_POLICY_GRADIENT_KEYS = ("pull", "last_entropy", "exploration", "remove_luck", "games")
 POLICY_GRADIENT_DEFAULTS: dict[str, Any] = {
     "encoding": "compact",
     "opponents": {LATEST: 1.0},
@@ -171,7 +173,7 @@ class TrainSection(Section):
     remove_luck: bool = True
     """For regularised-pg: take the luck of the board out of the returns, as tournaments do."""
     games: Annotated[list[dict[str, Any]], Field(max_length=100)] = []
-    """For regularised-pg: changes to `rules`, each of which gets an equal share of the tables: `[{}, {seats: 6}]`."""
+    """For regularised-pg: changes to `rules` that share the tables, as in `[{}, {seats: 6}]`; `{}` changes none."""
     checkpoint_every: Decisions = 200_000
     """Decisions between checkpoints."""
     evaluation: EvaluationSection = EvaluationSection()
@@ -238,8 +240,10 @@ class TrainSection(Section):
                 raise ValueError(f"{POLICY_GRADIENT} plays every seat itself, so it takes no opponents but `latest`.")
             if self.discount not in (None, 1):
                 raise ValueError(f"{POLICY_GRADIENT} learns each hand by itself, so it takes no discount.")
-        elif self.games and self.algorithm in ALGORITHMS:
-            raise ValueError(f"games are for {POLICY_GRADIENT}; {self.algorithm} learns one game.")
+        others = _SB3_KEYS if self.algorithm == POLICY_GRADIENT else _POLICY_GRADIENT_KEYS
+        unused = [key for key in others if getattr(self, key) != TrainSection.model_fields[key].default]
+        if unused and self.algorithm in ALGORITHMS:
+            raise ValueError(f"{self.algorithm} has no use for {' or '.join(unused)}: check train.algorithm.")
         return self
 
     def games_from(self, rules: Rules) -> list[Rules]:

@@ -99,10 +99,13 @@ def _play(
 
 
 def _away_from_home(agents: dict[str, Agent], rules: Rules) -> list[str]:
+    def is_like_this(game: Rules) -> bool:
+        return (game.betting, game.split, game.seats) == (rules.betting, rules.split, rules.seats)
+
     return [
         f"{label} was trained for {describe(own)}, and may play this game badly."
         for label, own in trained_rules(agents).items()
-        if (own.betting, own.split, own.seats) != (rules.betting, rules.split, rules.seats)
+        if not any(map(is_like_this, (own, *getattr(agents[label], "other_games", ()))))
     ]
 
 
@@ -133,7 +136,7 @@ def tournament(
     if (len(ranked) < 2 if field is None else not (ranked and opponents)) and not broken:
         raise ValueError("A tournament needs at least two agents, or one and a field to play against.")
     champions = [agent for agent in (*ranked.values(), *opponents.values()) if isinstance(agent, Champion)]
-    caveats = list(dict.fromkeys(caveat for agent in champions for caveat in agent.caveats(rules)))
+    caveats = list(dict.fromkeys(caveat for agent in champions for caveat in agent.take_caveats(rules)))
     for entrants in (ranked, opponents):
         check_can_play(entrants, rules)
         for label in list(entrants):

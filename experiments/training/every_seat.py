@@ -21,8 +21,8 @@ from omaha_experiments.training.policy_gradient import PolicyGradient
 class EverySeat:
     """It has the methods of `SelfPlay`. The agent is the average of the weights."""
 
-    def __init__(self, rules: Rules, settings: TrainSection, seed: int) -> None:
-        self.rules, self.settings, self._seed = rules, settings, seed
+    def __init__(self, rules: Rules, settings: TrainSection, seed: int, resuming: bool = False) -> None:
+        self.settings, self._seed = settings, seed
         games, actions = settings.games_from(rules), settings.actions_for(rules)
         count = max(settings.tables // len(games), 1)
         self.games = [
@@ -31,7 +31,7 @@ class EverySeat:
         ]
         sizes = (built_in(settings.encoding).shape[0], HIDDEN_SIZE, len(actions))
         self.learner = learner = PolicyGradient(sizes, settings, seed_key(seed, "training"))
-        if settings.start is not None:
+        if settings.start is not None and not resuming:
             give_head_start(learner.policy, rules, settings)
             learner.average.load_state_dict(learner.policy.state_dict())
 
@@ -41,7 +41,8 @@ class EverySeat:
 
     def agent(self) -> NetworkAgent:
         network = nn.Sequential(AsFloats(), self.learner.average)
-        return NetworkAgent(network, self.settings.encoding, self.settings.bet_sizes, self.rules)
+        first, *others = dict.fromkeys(game.dealer.rules for game in self.games)
+        return NetworkAgent(network, self.settings.encoding, self.settings.bet_sizes, first, other_games=others)
 
     def take_snapshot(self) -> None:
         """It keeps no pool."""

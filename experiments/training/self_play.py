@@ -29,7 +29,9 @@ class _Self:
 class SelfPlay:
     """`others` are the opponents, other than `latest` and `past`, that `settings.opponents` names."""
 
-    def __init__(self, rules: Rules, settings: TrainSection, others: Mapping[str, Agent], seed: int) -> None:
+    def __init__(
+        self, rules: Rules, settings: TrainSection, others: Mapping[str, Agent], seed: int, resuming: bool = False
+    ) -> None:
         self.rules, self.settings, self.done = rules, settings, 0.0
         self._selves = {LATEST: _Self(), PAST: _Self()}
         self.env = make_vec_env(
@@ -42,7 +44,7 @@ class SelfPlay:
         )
         self.env._solo.hurry()
         self.model = make_model(self.env, settings, seed_key(seed, "training") % 2**32, lambda: self.done)
-        if settings.start is not None:
+        if settings.start is not None and not resuming:
             give_head_start(sb3_network(self.model), rules, settings)
         for seat in self._selves.values():
             seat.agent = self.agent()

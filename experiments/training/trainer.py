@@ -38,17 +38,19 @@ def own_torch(threads: int) -> Iterator[None]:
         np.random.set_state(numpy)  # noqa: NPY002
 
 
-def make_learner(rules: Rules, settings: TrainSection, seed: int) -> EverySeat | SelfPlay:
+def make_learner(rules: Rules, settings: TrainSection, seed: int, resuming: bool = False) -> EverySeat | SelfPlay:
+    """One that is `resuming` gets its weights from a checkpoint, so the agent that it started from may be gone."""
     if settings.algorithm == POLICY_GRADIENT:
-        return EverySeat(rules, settings, seed)
+        return EverySeat(rules, settings, seed, resuming)
     others = {name: load(name) for name in settings.opponents if name not in (LATEST, PAST)}
-    return SelfPlay(rules, settings, others, seed)
+    return SelfPlay(rules, settings, others, seed, resuming)
 
 
 def _self_play(job: TrainingJob) -> Agent:
     settings, checkpoints = job.settings, job.folder / "checkpoints"
-    learner, rows = make_learner(job.rules, settings, job.seed), []
-    if (checkpoint := latest_checkpoint(checkpoints)) is not None:
+    checkpoint = latest_checkpoint(checkpoints)
+    learner, rows = make_learner(job.rules, settings, job.seed, resuming=checkpoint is not None), []
+    if checkpoint is not None:
         learner.restore(*checkpoint)
         rows = checkpoint[1]["metrics"]
         _log.info("Training goes on from the checkpoint at %s decisions.", f"{learner.decisions:,}")

@@ -48,11 +48,20 @@ def test_each_decision_goes_to_the_network_for_its_structure():
 
 @pytest.mark.parametrize("bet", [10, 13, 17, 31, 77, 400, 990])
 @pytest.mark.parametrize(("hole", "folds"), [("As2sAh5h", False), ("Tc9c7dJd", True)])
-def test_at_any_bet_size_it_keeps_the_nuts_and_lets_nothing_go(bet, hole, folds):
+def test_at_any_bet_size_it_keeps_the_nuts_and_folds_a_hand_that_cannot_win(bet, hole, folds):
     hand = Hand(Rules("no-limit"), button=0, holes=[hole, None], board="3s4sKsQd5d", seed=0)
     for move in [CALL] * 6 + [bet]:
         hand.play(move)
     assert chance_of(FOLD, hand) > 0.6 if folds else chance_of(FOLD, hand) < 0.02
+
+
+@pytest.mark.parametrize("betting", ["limit", "pot-limit"])
+def test_a_free_fold_changes_nothing(betting):
+    hands = [Hand(Rules(betting, free_fold=free), seed=0) for free in (False, True)]
+    for hand in hands:
+        hand.call()
+    usual, free = (load("champion").probabilities(hand.view())[1] for hand in hands)
+    assert free == pytest.approx(usual)
 
 
 @pytest.mark.parametrize(

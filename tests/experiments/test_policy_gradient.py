@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import omaha_agents
-from omaha_env import Actions, CashSession, Freezeout, Hand, Rules, encode
+from omaha_env import Actions, CashSession, Freezeout, Hand, Rules, layout, parse_cards
 from omaha_experiments import run, tournament
 from omaha_experiments.config.schema import TrainSection
 from omaha_experiments.spreadsheets import read_metrics
@@ -31,7 +31,6 @@ def play_round(rules, count, choose, without_luck):
     tables = FaceUpTables(rules, count, 0, "compact", Actions(rules), without_luck)
     turns, turn = [], tables.deal()
     while len(turn.table):
-        assert np.array_equal(turn.obs, encode(tables.dealer.view(turn.table), "compact"))  # nothing hidden gets in
         turns.append(turn)
         turn = tables.play(choose(turn.mask))
     return tables, turns
@@ -46,6 +45,41 @@ def test_each_decision_is_paid_what_its_own_seat_gains_from_then_on(rules):
     returns = returns_of(turns, tables.scores(), nothing, nothing, nothing + 1)
     assert returns + whole.score == pytest.approx(tables.dealer.hand_rewards[whole.table, whole.seat], abs=1e-4)
     assert (whole.stakes[whole.mask[:, 0], 0] == 0).all()
+
+
+def test_the_critic_sees_the_other_hand_and_the_policy_does_not():
+    def on_the_river(rival):
+        tables = FaceUpTables(Rules(), 1, 0, "compact", Actions(Rules()))
+        first = tables.deal().seat[0]
+        deck = tables.dealer.states["deck"]
+        deck["board"][0] = parse_cards("QsTs4sJhKd")
+        deck["holes"][0, [1 - first, first]] = parse_cards("9s8s2d2c"), parse_cards(rival)
+        return [tables.play(np.array([1])) for _ in range(6)][-1]
+
+    beaten, ahead = on_the_river("AsKs3d3c"), on_the_river("7d7c3d3c")
+    assert np.array_equal(beaten.obs, ahead.obs)
+    assert beaten.obs[0, layout("compact")["street"]].tolist() == [0, 0, 0, 1]
+    # Its own share, its rival's, and how often the rival's high beats a random one.
+    assert beaten.hidden[0, :3] == pytest.approx([0, 1, 1], abs=0.01)
+    assert ahead.hidden[0, :3] == pytest.approx([1, 0, 0.05], abs=0.05)
+
+
+def test_an_agent_knows_every_game_that_it_was_trained_on(tmp_path):
+    run(SMALL, tmp_path, {"train.games": [{"seats": 3}, {"betting": "no-limit"}]})
+    assert omaha_agents.load(tmp_path).rules == Rules("limit", seats=3)
+    for rules, warned in ((Rules("no-limit"), False), (Rules("limit"), True)):
+        assert any("trained for" in line for line in tournament([tmp_path, "call"], rules, 8)["warnings"]) == warned
+
+
+def test_a_run_goes_on_after_its_start_is_gone(tmp_path):
+    run(SMALL, tmp_path / "first")
+    run(SMALL, tmp_path / "second", {"train.start": str(tmp_path / "first")})
+    before = outcome(tmp_path / "second")
+    shutil.rmtree(tmp_path / "first")
+    (tmp_path / "second" / "results.json").unlink()
+    max((tmp_path / "second" / "checkpoints").iterdir()).unlink()
+    run(tmp_path / "second")
+    assert outcome(tmp_path / "second") == before
 
 
 def test_later_decisions_count_by_their_trace():
@@ -146,7 +180,8 @@ def test_one_key_brings_its_own_defaults():
         ({"train.opponents": ["equity"]}, "plays every seat itself"),
         ({"train.discount": 0.9}, "takes no discount"),
         ({"train.games": [{}, {"seets": 3}]}, r"game 2 of train.games.*Did you mean 'seats'"),
-        ({"train.games": [{}], "train.algorithm": "ppo"}, "ppo learns one game"),
+        ({"train.games": [{}], "train.algorithm": "ppo"}, "ppo has no use for games"),
+        ({"train.clip": 0.1}, "no use for clip"),
         ({"train.start": "equity"}, "equity is not"),
         ({"train.start": "champion"}, r"needs its train.network: \[128, 128, 64\]"),
         (
@@ -155,7 +190,7 @@ def test_one_key_brings_its_own_defaults():
         ),
         ({"rules.stack": 5}, "before any seat had a decision"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_cannot_be_done_is_refused(changes, message, tmp_path):
     with pytest.raises(ValueError, match=message):
