@@ -47,19 +47,19 @@ def show(*cells: str) -> None:
 def leaderboard(rivals: Path, seats: list[int]) -> None:
     show("Game", "`equity`", "`rules`", "MaskablePPO", "`raise`", "`call`", "`random`")
     for rules in (Rules(betting, seats=count) for count in seats for betting in STRUCTURES):
-        hands = 24_000 if rules.betting == "limit" else 60_000
+        hands = 12_000 if rules.betting == "limit" else 36_000
         strong = [won_from(agent, rules, hands) for agent in ("equity", "rules", ten_minute_ppo(rules, rivals))]
-        weak = [won_from(name, rules, 6000) for name in ("raise", "call", "random")]
+        weak = [won_from(name, rules, 3000) for name in ("raise", "call", "random")]
         show(f"{rules.seats}-seat {rules.betting}", *strong, *weak)
 
 
 def away() -> None:
     show("Against", *STRUCTURES)
     tables = {
-        "`equity`, 20 big blinds, two seats": ("equity", {"stack": 200}, 24_000),
-        "`equity`, 20 big blinds, six seats": ("equity", {"stack": 200, "seats": 6}, 24_000),
-        "`equity`, three seats": ("equity", {"seats": 3}, 24_000),
-        "`equity`, nine seats": ("equity", {"seats": 9}, 24_000),
+        "`equity`, 20 big blinds, two seats": ("equity", {"stack": 200}, 18_000),
+        "`equity`, 20 big blinds, six seats": ("equity", {"stack": 200, "seats": 6}, 18_000),
+        "`equity`, three seats": ("equity", {"seats": 3}, 18_000),
+        "`equity`, nine seats": ("equity", {"seats": 9}, 18_000),
         "always the largest raise, two seats": (Shover(), {}, 8000),
         "always the largest raise, six seats": (Shover(), {"seats": 6}, 6000),
         "always the smallest raise, two seats": (MinRaiser(), {}, 8000),
@@ -73,7 +73,7 @@ def away() -> None:
 
 
 def return_in_freezeouts(rules: Rules) -> str:
-    standing = tournament(["champion"], rules, seed=SEED, freezeouts=1200, field=["equity"])["standings"][0]
+    standing = tournament(["champion"], rules, seed=SEED, freezeouts=900, field=["equity"])["standings"][0]
     return f"{standing['roi']:+.0f} ± {standing['roi_ci95'][1] - standing['roi']:.0f}"
 
 

@@ -23,17 +23,13 @@ STUDIES: dict[str, dict[str, dict[str, Any]]] = {
         "`strength`": {"encoding": "strength"},
         "`cards-canonical`": {"encoding": "cards-canonical"},
         "`cards`": {"encoding": "cards"},
-        "network [64, 64]": {"network": [64, 64]},
         "network [256, 256]": {"network": [256, 256]},
         "no pull": {"pull": 0},
-        "pull 0.6": {"pull": 0.6},
         "no entropy bonus": {"entropy": 0},
-        "luck left in": {"remove_luck": False},
     },
     "pot-limit": {
         "another seed": {},
         "luck left in": {"remove_luck": False},
-        "two raise sizes": {"bet_sizes": []},
         "five raise sizes": {"bet_sizes": [0.25, 0.5, 0.75]},
     },
 }
@@ -73,14 +69,14 @@ def study(seconds: float) -> None:
         usual = train_for(seconds, rules, TrainSection(algorithm=POLICY_GRADIENT), 0)[0]
         for name, changes in arms.items():
             agent, decisions = train_for(seconds, rules, TrainSection(algorithm=POLICY_GRADIENT, **changes), 1)
-            print(f"| {betting} | {name} | {decisions:,} | {won(agent, usual, rules, 20_000)} |", flush=True)
+            print(f"| {betting} | {name} | {decisions:,} | {won(agent, usual, rules, 12_000)} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="*", choices=["speed", "duel", "study"], default=["speed", "duel", "study"])
     parser.add_argument("--rivals", type=Path, default=Path("runs/ten-minutes"))
-    parser.add_argument("--seconds", type=float, default=25, help="for each arm of the study")
+    parser.add_argument("--seconds", type=float, default=15, help="for each arm of the study")
     arguments = parser.parse_args()
     parts = {"speed": speed, "duel": lambda: duel(arguments.rivals), "study": lambda: study(arguments.seconds)}
     with own_torch(1):
