@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 FOLDER = Path(__file__).with_name("weights")
 LIMIT, BIG_BET = NETWORKS = ("limit", "big-bet")  # each is trained by the config champion-NAME
+# Logits are multiplied by these. Limit's edges are so thin that the looseness kept for learning costs much of them.
+SHARPNESS = {LIMIT: 3, BIG_BET: 1}
 DEEPEST = 300  # big blinds
 _TOO_DEEP = f"stacks deeper than {DEEPEST} big blinds"
 _CAVEAT = "champion was not trained for {}, and may play badly."
@@ -31,7 +33,10 @@ class OutsideTraining(UserWarning):
 def _network(name: str) -> "NetworkAgent":
     from omaha_agents.storage import load_agent  # torch takes seconds to import
 
-    return load_agent(FOLDER / name)
+    agent = load_agent(FOLDER / name)
+    for part in list(agent.network.parameters())[-2:]:  # the last layer's
+        part *= SHARPNESS[name]
+    return agent
 
 
 def _never_met(rules: Rules) -> list[str]:

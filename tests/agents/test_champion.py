@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import omaha_agents
-from omaha_agents.champion import FOLDER, NETWORKS
+from omaha_agents.champion import FOLDER, NETWORKS, SHARPNESS
 from omaha_agents.loading import load
 from omaha_env import CALL, FOLD, CashSession, Freezeout, Hand, Rules, Tables
 from omaha_experiments import tournament
@@ -40,9 +40,10 @@ def test_each_decision_goes_to_the_network_for_its_structure():
     view = tables.view()
     probs, limit = champion.probabilities(view)[1], view.betting == "limit"
     for name, rows in {"limit": limit, "big-bet": ~limit}.items():
-        expected = load(FOLDER / name).probabilities(view[rows])[1]
+        expected = load(FOLDER / name).probabilities(view[rows])[1] ** SHARPNESS[name]
+        expected /= expected.sum(1, keepdims=True)
         assert rows.any()
-        assert probs[rows, : expected.shape[1]] == pytest.approx(expected)
+        assert probs[rows, : expected.shape[1]] == pytest.approx(expected, abs=1e-5)
     assert champion.act(view[:0], rng).shape == (0,)
 
 

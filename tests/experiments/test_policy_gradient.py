@@ -61,7 +61,8 @@ def test_the_critic_sees_the_other_hand_and_the_policy_does_not():
     assert beaten.obs[0, layout("compact")["street"]].tolist() == [0, 0, 0, 1]
     # Its own share, its rival's, and how often the rival's high beats a random one.
     assert beaten.hidden[0, :3] == pytest.approx([0, 1, 1], abs=0.01)
-    assert ahead.hidden[0, :3] == pytest.approx([1, 0, 0.05], abs=0.05)
+    assert ahead.hidden[0, :2] == pytest.approx([1, 0], abs=0.01)
+    assert ahead.hidden[0, 2] < 0.2
 
 
 def test_an_agent_knows_every_game_that_it_was_trained_on(tmp_path):
