@@ -35,7 +35,7 @@ def _network(name: str) -> "NetworkAgent":
 
     agent = load_agent(FOLDER / name)
     for part in list(agent.network.parameters())[-2:]:  # the last layer's
-        part *= SHARPNESS[name]
+        part.mul_(SHARPNESS[name])
     return agent
 
 
