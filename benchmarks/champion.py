@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.timed_training import ten_minute_ppo
+from benchmarks.timed_training import ten_minute_ppo, won
 from omaha_agents.table_sense import with_certainty
 from omaha_env import Freezeout, Rules, View
 from omaha_experiments import tournament
@@ -35,9 +35,7 @@ class MinRaiser:
 
 
 def won_from(opponent: object, rules: Rules, hands: int) -> str:
-    """By champion alone at a table of the opponent, with half the 95% interval."""
-    standing = tournament(["champion"], rules, hands, SEED, field=[opponent])["standings"][0]
-    return f"{standing['bb_per_100']:+.0f} ± {standing['ci95'][1] - standing['bb_per_100']:.0f}"
+    return won("champion", opponent, rules, hands, SEED)
 
 
 def show(*cells: str) -> None:

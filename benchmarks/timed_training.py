@@ -6,6 +6,7 @@ from typing import Any
 
 from omaha_agents import load, save
 from omaha_env import Agent, Rules
+from omaha_experiments import tournament
 from omaha_experiments.config.schema import TrainSection
 from omaha_experiments.training.job import passed
 from omaha_experiments.training.trainer import make_learner, own_torch
@@ -33,3 +34,9 @@ def ten_minute_ppo(rules: Rules, folder: Path) -> Agent:
         settings |= {"bet_sizes": [0.5, 1.0, 2.0]} if rules.betting == "no-limit" else {}
         save(train_for(600, rules, TrainSection(**settings), 0)[0], path)
     return load(path)
+
+
+def won(agent: object, opponent: object, rules: Rules, hands: int, seed: int) -> str:
+    """In bb/100 by the agent alone at a table of the opponent, with half the 95% interval."""
+    standing = tournament([agent], rules, hands, seed, field=[opponent])["standings"][0]
+    return f"{standing['bb_per_100']:+.0f} ± {standing['ci95'][1] - standing['bb_per_100']:.0f}"

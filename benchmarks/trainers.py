@@ -8,10 +8,9 @@ import time
 from pathlib import Path
 from typing import Any
 
-from benchmarks.timed_training import ten_minute_ppo, train_for
+from benchmarks.timed_training import ten_minute_ppo, train_for, won
 from benchmarks.timing import ratio, spread
-from omaha_env import Agent, Rules
-from omaha_experiments import tournament
+from omaha_env import Rules
 from omaha_experiments.config.schema import POLICY_GRADIENT, TrainSection
 from omaha_experiments.training.trainer import make_learner, own_torch
 
@@ -35,11 +34,6 @@ STUDIES: dict[str, dict[str, dict[str, Any]]] = {
 }
 
 
-def won(agent: Agent, opponent: Agent, rules: Rules, hands: int) -> str:
-    standing = tournament([agent], rules, hands, 1, field=[opponent])["standings"][0]
-    return f"{standing['bb_per_100']:+.0f} ± {standing['ci95'][1] - standing['bb_per_100']:.0f}"
-
-
 def speed() -> None:
     """In turns, one rollout each, with the same network, epochs and encoding."""
     for seats, encoding in ((2, "compact"), (2, "strength"), (6, "compact"), (6, "strength")):
@@ -59,7 +53,7 @@ def speed() -> None:
 def duel(rivals: Path) -> None:
     settings = TrainSection(algorithm=POLICY_GRADIENT, encoding=PPO.encoding, **LIKE_PPO)
     agent, decisions = train_for(600, Rules(), settings, 0)
-    print(f"After {decisions:,} decisions: {won(agent, ten_minute_ppo(Rules(), rivals), Rules(), 60_000)} bb/100")
+    print(f"After {decisions:,} decisions: {won(agent, ten_minute_ppo(Rules(), rivals), Rules(), 60_000, 1)} bb/100")
 
 
 def study(seconds: float) -> None:
@@ -69,7 +63,7 @@ def study(seconds: float) -> None:
         usual = train_for(seconds, rules, TrainSection(algorithm=POLICY_GRADIENT), 0)[0]
         for name, changes in arms.items():
             agent, decisions = train_for(seconds, rules, TrainSection(algorithm=POLICY_GRADIENT, **changes), 1)
-            print(f"| {betting} | {name} | {decisions:,} | {won(agent, usual, rules, 12_000)} |", flush=True)
+            print(f"| {betting} | {name} | {decisions:,} | {won(agent, usual, rules, 12_000, 1)} |", flush=True)
 
 
 def main() -> None:

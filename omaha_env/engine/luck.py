@@ -11,7 +11,7 @@ from omaha_env.engine.jit import compiled, kernel, shared
 from omaha_env.engine.pots import best_of
 from omaha_env.engine.rank_tables import NO_LOW, Ranks
 from omaha_env.engine.ranking import add_cards, best_high, best_low, read_board, read_hole
-from omaha_env.engine.seen import card_set, list_cards
+from omaha_env.engine.seen import DECK, card_set, list_cards
 from omaha_env.engine.shuffle import Key, draw, shuffle_front
 from omaha_env.engine.state import FOLD, LIMIT, PREFLOP, Array, SeatSet, State
 
@@ -22,7 +22,6 @@ BY_POT, BY_BETS_TO_COME, TERMS = 4, 7, 10
 PLAIN_WEIGHTS = np.array([2.0, 1.0, 1.0, 0.7, 1.0, 1.0, 1.0, 0.5, 0.5, 0.3])
 
 RUNOUTS = 96  # sampled where more than one card is to come; the noise has mean zero too
-_DECK = (1 << 52) - 1
 
 
 @compiled
@@ -43,7 +42,7 @@ def expected_shares(
     for seat in range(len(holes)):
         dealt |= card_set(holes[seat], 0, 4)
         shares[seat] = 0
-    size, to_come = list_cards(_DECK & ~dealt, deck, 0), 5 - len(board)
+    size, to_come = list_cards(DECK & ~dealt, deck, 0), 5 - len(board)
     known_key, known_cards = add_cards(0, 0, board, 0, len(board))
     runs = runouts if to_come > 1 else size if to_come else 1
     for run in range(runs):

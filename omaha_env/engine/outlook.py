@@ -14,12 +14,11 @@ from omaha_env.engine.layouts import FIELDS, OUTLOOK, starts
 from omaha_env.engine.odds import BEATS, CERTAIN, HOLDS, NO_RIVAL_LOW, Odds
 from omaha_env.engine.rank_tables import Ranks
 from omaha_env.engine.ranking import ALL_RANKS, Board, Hole, add_cards, read_board, read_hole
-from omaha_env.engine.seen import Seen, list_cards
+from omaha_env.engine.seen import DECK, Seen, list_cards
 from omaha_env.engine.shuffle import draw, shuffle_front
 from omaha_env.engine.state import Array
 
 AT = starts(OUTLOOK)
-_DECK = (1 << 52) - 1
 _HALF = np.float32(0.5)
 _NEVER = np.float32(1e-6)  # smaller chances would shrink to denormal floats, which are slow
 _STRONG = 1  # the second of the fields
@@ -100,7 +99,7 @@ def write_outlook(ranks: Ranks, odds: Odds, seen: Seen, hi_lo: bool, look_ahead:
     known, deck, on_board = scratch(), scratch(), seen.flop | seen.turn | seen.river
     known_key, known_cards = add_cards(0, 0, known, 4, list_cards(on_board, known, list_cards(seen.hole, known, 0)))
     hole, to_come = read_hole(known, 0), (5 - count(on_board)) * look_ahead
-    runs = list_cards(_DECK & ~(seen.hole | on_board), deck, 0) if to_come else 1
+    runs = list_cards(DECK & ~(seen.hole | on_board), deck, 0) if to_come else 1
     if to_come == 2:
         shuffle_front(deck, runs, runs - 1, draw(draw(seen.hole, on_board), 2))
         deck[runs] = deck[0]

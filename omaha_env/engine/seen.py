@@ -7,6 +7,7 @@ from omaha_env.engine.jit import compiled
 from omaha_env.engine.state import NO_CARD, Array, Table
 
 _CLUBS = 0x1111111111111  # bit `card` of a set stands for that card
+DECK = (1 << 52) - 1
 
 
 class Seen(NamedTuple):

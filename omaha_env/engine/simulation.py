@@ -9,7 +9,7 @@ from omaha_env.engine.jit import compiled, kernel, shared
 from omaha_env.engine.layouts import EQUITY, size_of, starts
 from omaha_env.engine.rank_tables import Ranks
 from omaha_env.engine.ranking import add_cards, best_high, best_low, read_board, read_hole
-from omaha_env.engine.seen import Seen, canonical, list_cards
+from omaha_env.engine.seen import DECK, Seen, canonical, list_cards
 from omaha_env.engine.shuffle import Key, draw, shuffle_front
 from omaha_env.engine.state import MAX_SEATS, Array
 
@@ -17,7 +17,6 @@ AT = starts(EQUITY)
 EQUITY_SIZE = size_of(EQUITY)
 STARTING_HANDS = 16_432  # up to suits
 SHARE_SCALE = 1000
-_DECK = (1 << 52) - 1
 
 
 class StartingHands:
@@ -45,7 +44,7 @@ def simulate(ranks: Ranks, seen: Seen, hi_lo: bool, opponents: int, samples: int
     on_board = seen.flop | seen.turn | seen.river
     known_key, known_cards = add_cards(0, 0, known, 4, list_cards(on_board, known, list_cards(seen.hole, known, 0)))
     hole, to_come = read_hole(known, 0), 5 - count(on_board)
-    size = list_cards(_DECK & ~(seen.hole | on_board), deck, 0)
+    size = list_cards(DECK & ~(seen.hole | on_board), deck, 0)
     share, quarters, highs, lows, scoops = 0.0, 0, 0, 0, 0
     for sample in range(samples):
         shuffle_front(deck, size, to_come + 4 * opponents, draw(key, sample))
