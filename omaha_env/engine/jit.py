@@ -15,11 +15,13 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without Numba's runtime (`_nrt`) compiled code cannot allocate, and threads do not queue for reference counts.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_COMPILED = ("engine", "encodings")  # the folders that may hold compiled code
 
 
 def _fingerprint() -> str:
     digest = hashlib.sha256(repr(numba.config.BOUNDSCHECK).encode())
-    for source in sorted(Path(__file__).parent.glob("*.py")):
+    package = Path(__file__).parents[1]
+    for source in sorted(source for folder in _COMPILED for source in (package / folder).rglob("*.py")):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:12]
 
@@ -68,7 +70,7 @@ class _CompileNotice(event.Listener):
     said = False
 
     def on_start(self, compile_event: Any) -> None:
-        ours = str(compile_event.data["dispatcher"].py_func.__module__).startswith(__package__)
+        ours = str(compile_event.data["dispatcher"].py_func.__module__).startswith("omaha_env.")
         if ours and not self.said and multiprocessing.parent_process() is None:
             self.said = True
             print("omaha_env: compiling the engine; later runs load it from a cache.", file=sys.stderr, flush=True)
