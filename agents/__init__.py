@@ -4,14 +4,27 @@ import os
 from pathlib import Path
 from typing import Any
 
+from omaha_agents.champion import Champion, OutsideTraining
 from omaha_agents.functions import Decision, from_function
-from omaha_agents.loading import load
+from omaha_agents.loading import BUILT_IN, agent_folder, load, trusted_code
 from omaha_env import Agent, Rules
-from omaha_env.actions import DEFAULT_BET_SIZES, BetSizes
-from omaha_env.checks import brief
 from omaha_env.encodings import Encoding
+from omaha_env.game import DEFAULT_BET_SIZES, BetSizes
+from omaha_env.plumbing import brief
 
-__all__ = ["Decision", "from_function", "from_sb3", "from_torch", "load", "save"]
+__all__ = [
+    "BUILT_IN",
+    "Champion",
+    "Decision",
+    "OutsideTraining",
+    "agent_folder",
+    "from_function",
+    "from_sb3",
+    "from_torch",
+    "load",
+    "save",
+    "trusted_code",
+]
 
 
 def from_sb3(
@@ -27,7 +40,7 @@ def from_sb3(
     Those, and `rules`, are read from the model's environment if it has one, and are otherwise the defaults.
     It samples its policy unless `greedy`, which is DQN's default. `rules` become the default game for tournaments.
     """
-    from omaha_agents.network import sb3_agent
+    from omaha_agents.networks.sb3 import sb3_agent
 
     return sb3_agent(model, encoding, bet_sizes, rules, greedy)
 
@@ -41,15 +54,15 @@ def from_torch(
     greedy: bool = False,
 ) -> Agent:
     """A frozen copy of a torch module that maps observations to a logit for each action. Masks are applied for it."""
-    from omaha_agents.network import NetworkAgent
+    from omaha_agents.networks.agent import NetworkAgent
 
     return NetworkAgent(network, encoding, bet_sizes, rules, greedy)
 
 
 def save(agent: Agent, folder: str | os.PathLike[str]) -> None:
-    """Write a network agent as `agent.json` and `weights.safetensors`, for `load` to open."""
-    from omaha_agents.network import NetworkAgent
-    from omaha_agents.storage import save_agent
+    """Write a network agent for `load` to open, with a copy of any code of yours that it needs."""
+    from omaha_agents.networks.agent import NetworkAgent
+    from omaha_agents.networks.storage import save_agent
 
     if not isinstance(agent, NetworkAgent):
         raise ValueError(f"Only an agent from from_sb3, from_torch or a folder can be saved, not {brief(agent)}.")

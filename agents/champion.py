@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from omaha_agents.table_sense import own
-from omaha_env import CALL, Freezeout, Rules, View
-from omaha_env.agent import sample_moves
-from omaha_env.view import checked
+from omaha_agents.baselines.betting import own
+from omaha_env import CALL, Freezeout, Rules, View, sample_moves
 
 if TYPE_CHECKING:
-    from omaha_agents.network import NetworkAgent
+    from omaha_agents.networks.agent import NetworkAgent
 
 FOLDER = Path(__file__).with_name("weights")
 LIMIT, BIG_BET = NETWORKS = ("limit", "big-bet")  # each is trained by the config champion-NAME
@@ -31,7 +29,7 @@ class OutsideTraining(UserWarning):
 
 @functools.cache
 def _network(name: str) -> "NetworkAgent":
-    from omaha_agents.storage import load_agent  # torch takes seconds to import
+    from omaha_agents.networks.storage import load_agent  # torch takes seconds to import
 
     agent = load_agent(FOLDER / name)
     for part in list(agent.network.parameters())[-2:]:  # the last layer's
@@ -89,7 +87,9 @@ class Champion:
             self._warn(_TOO_DEEP)
 
     def probabilities(self, view: View) -> tuple[np.ndarray, np.ndarray]:
-        checked(view)
+        """Moves, and how likely it is to make each."""
+        if not isinstance(view, View):
+            raise ValueError(f"Expected a View, as from hand.view() or tables.view(), not a {type(view).__name__}.")
         limit = view.betting == "limit"
         self.check_rules(view.rules)
         self._check_depth(view, limit)

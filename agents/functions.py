@@ -6,8 +6,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from omaha_env import IllegalMove, Rules, View
-from omaha_env.checks import brief
-from omaha_env.moves import Move
+from omaha_env.game import Move
+from omaha_env.plumbing import brief
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,11 @@ from collections.abc import Callable
 import numpy as np
 
 from omaha_env import CALL, FOLD, Actions, View, format_cards
-from omaha_env.checks import brief
+from omaha_env.plumbing import brief
 
 __all__ = ["Human", "Quit", "read_move"]
+
+__all__ = ["Human", "Quit"]
 
 HELP = """\
   f, fold                  give the hand up

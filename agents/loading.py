@@ -1,21 +1,21 @@
 """Finds an agent from what a user types."""
 
+import contextlib
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from omaha_agents.baselines.equity import EquityAgent
+from omaha_agents.baselines.rules import RulesAgent
+from omaha_agents.baselines.simple import CallAgent, RaiseAgent
 from omaha_agents.champion import Champion
-from omaha_agents.equity import EquityAgent
 from omaha_agents.functions import from_function
-from omaha_agents.own_code import defined_in, import_named, names_code
-from omaha_agents.rules import RulesAgent
-from omaha_agents.simple import CallAgent, RaiseAgent
 from omaha_env import Agent
-from omaha_env.agent import RandomAgent, check_agent
-from omaha_env.checks import brief, suggest
+from omaha_env.game import RandomAgent, check_agent
+from omaha_env.plumbing import brief, defined_in, flag, import_named, names_code, suggest
 
 BUILT_IN: dict[str, Callable[[], Agent]] = {
     "random": RandomAgent,
@@ -25,6 +25,18 @@ BUILT_IN: dict[str, Callable[[], Agent]] = {
     "equity": EquityAgent,
     "champion": Champion,
 }
+_TRUST = "OMAHA_TRUST_CODE"  # in the environment, so that it reaches the processes of a study
+
+
+@contextlib.contextmanager
+def trusted_code(trust: bool = True) -> Iterator[None]:
+    """Inside it every `load` trusts code, as when `tournament` or `run` opens the folders that it is given."""
+    before = os.environ.get(_TRUST, "")
+    os.environ[_TRUST] = "1" if flag(trust, "trust_code") else before
+    try:
+        yield
+    finally:
+        os.environ[_TRUST] = before
 
 
 def agent_folder(path: Path) -> Path | None:
@@ -63,10 +75,11 @@ def _from_code(spec: str) -> Agent:
         raise ValueError(f"Making {spec} with no arguments failed with {type(error).__name__}: {error}") from error
 
 
-def load(spec: str | os.PathLike[str]) -> Agent:
+def load(spec: str | os.PathLike[str], *, trust_code: bool = False) -> Agent:
     """An agent from a built-in name, a run or agent folder, "my_package.bots:MyBot", or "bot.py[:MyBot]".
 
-    A built-in name wins over a folder of that name, and "./" forces the folder. Only the last two forms run code.
+    A built-in name wins over a folder of that name, and "./" forces the folder. The last two forms run code, and a
+    folder that needs its author's code opens only with `trust_code`.
     """
     if not isinstance(spec, str | os.PathLike):
         raise ValueError(f"load takes a name or a path, not {brief(spec)}.")
@@ -75,9 +88,9 @@ def load(spec: str | os.PathLike[str]) -> Agent:
         return BUILT_IN[text.lower()]()
     path = Path(text).expanduser()
     if text and (folder := agent_folder(path)):
-        from omaha_agents.storage import load_agent  # torch takes seconds to import
+        from omaha_agents.networks.storage import load_agent  # torch takes seconds to import
 
-        return load_agent(folder)
+        return load_agent(folder, flag(trust_code, "trust_code") or os.environ.get(_TRUST) == "1")
     if names_code(text):
         return _from_code(text)
     if path.suffix.lower() == ".zip":

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timed_training import ten_minute_ppo, won
-from omaha_agents.table_sense import with_certainty
+from omaha_agents.baselines.betting import with_certainty
 from omaha_env import Freezeout, Rules, View
 from omaha_experiments import tournament
 from omaha_experiments.workers import torch_threads

@@ -30,17 +30,17 @@ class _Stopwatch:
 def training() -> Iterator[Row]:
     """The shipped trainer's defaults. The engine is the whole `VecEnv`, but for its opponents' thinking."""
     from omaha_experiments.config.schema import TrainSection
-    from omaha_experiments.training.self_play import SelfPlay
+    from omaha_experiments.training.sb3.learner import SB3Learner
     from omaha_experiments.training.trainer import own_torch
 
     for seats, encoding in ((2, "cards"), (6, "cards"), (2, "strength")):
         settings = TrainSection(encoding=encoding)
         with own_torch(1):
             others = {name: omaha_agents.load(name) for name in ("rules", "call", "raise")}
-            learner = SelfPlay(Rules(seats=seats), settings, others, 0)
+            learner = SB3Learner(Rules(seats=seats), settings, others, 0)
             learner.learn(0)
             env = [_Stopwatch(learner.env, name) for name in ("step", "env_method")]
-            opponents = [_Stopwatch(agent, "act") for agent in learner.env._solo.lineup.agents]
+            opponents = [_Stopwatch(agent, "act") for agent in learner.env._tables.lineup.agents]
             start, before = time.perf_counter(), learner.decisions
             for _ in range(8):
                 learner.learn(0)

@@ -8,10 +8,10 @@ import time
 import numpy as np
 
 import omaha_agents
-from omaha_agents.rules import RulesAgent
-from omaha_agents.table_sense import choose, price, with_certainty
+from omaha_agents.baselines.betting import choose, price, with_certainty
+from omaha_agents.baselines.rules import RulesAgent
 from omaha_env import CALL, FOLD, Rules, View
-from omaha_env.reading import estimate_equity, read_holding
+from omaha_env.analysis import estimate_equity, made_hand_features
 from omaha_experiments import exploit, tournament
 
 
@@ -34,7 +34,7 @@ class BetsOnlyTheNuts:
     sound = RulesAgent()
 
     def act(self, view: View, rng: np.random.Generator | None = None) -> np.ndarray:
-        holding = read_holding(view)
+        holding = made_hand_features(view)
         return np.where(
             holding["nut_high"] + holding["nut_low"], view.max_raise, np.minimum(self.sound.act(view), CALL)
         )

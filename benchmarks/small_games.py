@@ -13,8 +13,8 @@ from open_spiel.python import policy
 from open_spiel.python.algorithms import exploitability
 
 from omaha_experiments.config.schema import TrainSection
-from omaha_experiments.training.policy_gradient import PolicyGradient
-from omaha_experiments.training.rollouts import Turn
+from omaha_experiments.training.policy_gradient.algorithm import PolicyGradient
+from omaha_experiments.training.policy_gradient.rollouts import Turn
 from omaha_experiments.training.trainer import own_torch
 
 CHANCE, OVER = -1, -4  # OpenSpiel's numbers for the player to act

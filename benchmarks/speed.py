@@ -18,7 +18,7 @@ import omaha_agents
 from benchmarks import contenders, costs
 from benchmarks.timing import Work, machine, rates, ratio, spread
 from omaha_env import Rules, Tables, encode, layout
-from omaha_env.reading import estimate_equity
+from omaha_env.analysis import estimate_equity
 from omaha_experiments import tournament
 
 TABLES, THREADED_TABLES = 2048, 32_768

@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from omaha_experiments.exploits.attacks import exploit
+    from omaha_experiments.attacks.exploit import exploit
     from omaha_experiments.report import write_report
     from omaha_experiments.runs import run
     from omaha_experiments.tournaments.director import tournament
@@ -15,7 +15,7 @@ __all__ = ["TrainingJob", "exploit", "run", "tournament", "write_report"]
 # Loaded on first use, so that workers and quick commands do not wait for what they never need.
 _HOMES = {
     "TrainingJob": "training.job",
-    "exploit": "exploits.attacks",
+    "exploit": "attacks.exploit",
     "run": "runs",
     "tournament": "tournaments.director",
     "write_report": "report",

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from omaha_agents.loading import BUILT_IN, agent_folder, load
+from omaha_agents import BUILT_IN, agent_folder, load
 from omaha_env import Agent, Rules
-from omaha_env.agent import check_agent
-from omaha_env.checks import brief
-from omaha_env.rules import rules_from
+from omaha_env.game import check_agent
+from omaha_env.plumbing import brief
 
 Entrants = Mapping[str, Any] | Iterable[Any]
 MAX_ENTRANTS = 200
@@ -92,7 +91,7 @@ def trained_rules(agents: Mapping[str, Agent]) -> dict[str, Rules]:
 def rules_for(agents: Mapping[str, Agent], rule_fields: Mapping[str, Any]) -> Rules:
     """The given fields, over the rules that the trained agents share, or else over the default ones."""
     shared = set(trained_rules(agents).values())
-    return rules_from(shared.pop() if len(shared) == 1 else None, rule_fields)
+    return (shared.pop() if len(shared) == 1 else Rules()).replace(**rule_fields)
 
 
 def check_can_play(agents: Mapping[str, Agent], rules: Rules) -> None:

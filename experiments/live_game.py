@@ -8,14 +8,10 @@ from typing import Any
 import numpy as np
 
 from omaha_agents.human import Human, Quit
-from omaha_env import Agent, Freezeout, Hand, Rules, format_cards
-from omaha_env.checks import seed_key
-from omaha_env.dealer import Dealer
-from omaha_env.hand import hand_at
-from omaha_env.lineup import has_memory
-from omaha_env.rendering.scene import STREETS, Scene, scene_of, short_name, signed
-from omaha_env.rendering.text import columns, pot_lines, table_lines
-from omaha_env.results import result_for
+from omaha_env import Agent, Freezeout, Hand, HandResult, Rules, Tables, format_cards
+from omaha_env.game import has_memory
+from omaha_env.plumbing import columns, seed_key, short_name, signed
+from omaha_env.rendering import Scene, pot_lines, scene_of, table_lines
 
 __all__ = ["PERSON", "LiveGame"]
 
@@ -37,7 +33,7 @@ class LiveGame:
                 f"{rules.seats} seats, one of which is yours."
             )
         self.rules, self.person, self.say = rules, person, person.say
-        self.dealer = Dealer(rules, 1, seed)
+        self.table = Tables(rules, 1, seed, encoding=None, deal_on=False)
         self.rngs = [np.random.default_rng(seed_key(seed, f"seat {seat}")) for seat in range(rules.seats)]
         self.names = [_YOU]
         self.agents: list[Any] = [person]
@@ -86,16 +82,15 @@ class LiveGame:
             self._sum_up()
 
     def _session_over(self) -> bool:
-        session = self.dealer.sessions[0]
-        return self.rules.session is not None and bool(session["over"] or session["places"][PERSON])
+        stats = self.table.stats()
+        return self.rules.session is not None and bool(stats.session_over[0] or stats.places[0, PERSON])
 
     def _look(self) -> tuple[Hand, Scene]:
-        hand = hand_at(self.dealer, 0)
+        hand = self.table.hand(0)
         return hand, scene_of(hand, PERSON, self.names)
 
     def _play_hand(self) -> Hand:
-        rows = self.dealer.rows
-        self.dealer.deal(rows)
+        (self.table.deal if self.hands else self.table.reset)()
         self._in_hand, self._idle_hands = True, self._idle_hands + 1
         hand, scene = self._look()
         self.say(f"\n=== Hand {self.hands + 1:,}: {scene.game}, {scene.stakes} ===")
@@ -104,13 +99,13 @@ class LiveGame:
                 self._idle_hands = 0
                 self.say("\n".join(["", *table_lines(scene)]))
             with self._blaming(seat):
-                self.dealer.play(self.agents[seat].act(self.dealer.view(rows), self.rngs[seat]), rows)
+                self.table.play(self.agents[seat].act(self.table.view(), self.rngs[seat]))
             stack, street = hand.stacks[seat], hand.street
             hand, scene = self._look()
             all_in = ", all-in" * (hand.history[-1].amount == stack)
             self.say(_sentence(scene, seat, scene.moves[-1].words + all_in))
             if hand.street > street and hand.actor not in (None, PERSON):  # else the table is about to be shown
-                self.say(f"{STREETS[hand.street]}  [{format_cards(hand.board)}]")
+                self.say(f"{scene.stage}  [{format_cards(hand.board)}]")
         return hand
 
     def _close_hand(self, hand: Hand, save: Callable[[Hand], None] | None) -> None:
@@ -129,7 +124,7 @@ class LiveGame:
         for seat in seated:
             if has_memory(self.agents[seat]):
                 with self._blaming(seat):
-                    self.agents[seat].hand_over(result_for(hand, seat))
+                    self.agents[seat].hand_over(HandResult.of(hand, seat))
 
     def _news(self, hand: Hand, seat: int) -> str:
         """What the hand means for a seat's session."""
@@ -142,7 +137,7 @@ class LiveGame:
 
     def _place(self, seat: int) -> str:
         """A finishing place, or nothing while the seat is still in. Seats that tie hold the mean of their places."""
-        places = self.dealer.sessions["places"][0]
+        places = self.table.stats().places[0]
         if not places[seat]:
             return ""
         tied = int((places == places[seat]).sum())

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from omaha_env.text import printable
+from omaha_env.plumbing import printable
 
 Update = Callable[[float, str], None]  # the share that is done, and a note
 

@@ -10,8 +10,7 @@ from typing import Any
 
 import filelock
 
-from omaha_env.files import PARTIAL, write_whole
-from omaha_env.text import read_small
+from omaha_env.plumbing import PARTIAL, read_small, write_whole
 from omaha_experiments.config.schema import Config
 from omaha_experiments.config.yaml_data import write_yaml
 from omaha_experiments.tournaments.director import FORMAT

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from omaha_env.checks import whole
+from omaha_env.plumbing import whole
 from omaha_experiments.config.checking import check
 from omaha_experiments.config.files import ConfigSource, Overrides, find_config, read_draft
 from omaha_experiments.run_folder import CONFIG, VERSIONS

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from omaha_env.text import printable
+from omaha_env.plumbing import printable
 
 
 def _cell(value: Any) -> Any:

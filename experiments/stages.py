@@ -3,12 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from omaha_agents import load
-from omaha_agents.loading import agent_folder
+from omaha_agents import agent_folder, load, trusted_code
 from omaha_env import Agent
+from omaha_experiments.attacks.exploit import exploit
 from omaha_experiments.config.schema import TRAINED, Config, ExploitSection, TournamentSection
 from omaha_experiments.entrants import describe, load_entrants
-from omaha_experiments.exploits.attacks import exploit
 from omaha_experiments.run_folder import FORMAT, RESULTS, claim, read_json, write_json
 from omaha_experiments.spreadsheets import read_metrics
 from omaha_experiments.tournaments.director import tournament
@@ -25,7 +24,8 @@ def _tournament(
 ) -> dict[str, Any]:
     entries: list[Any] = [] if trained is None else [(TRAINED, trained)]
     if settings.snapshots and (folder / "snapshots").exists():
-        entries += load_entrants({"snapshot": folder / "snapshots"}).items()
+        with trusted_code(config.train is not None and config.train.runs_own_code()):
+            entries += load_entrants({"snapshot": folder / "snapshots"}).items()
     log = folder / "hands.phhs" if settings.log_hands else None
     if log is not None:
         log.unlink(missing_ok=True)  # a tournament that was stopped starts again
@@ -63,7 +63,7 @@ def run_stages(
         trained = None
         if config.train and not is_finished(config, results):
             if "train" in results["finished"] and agent_folder(folder):
-                trained = load(folder)
+                trained = load(folder, trust_code=config.train.runs_own_code())
             else:
                 from omaha_experiments.training.trainer import train  # and so is torch
 

@@ -7,11 +7,12 @@ from typing import Annotated, Any
 import typer
 from rich.console import Console
 
-from omaha_env.text import printable
+from omaha_env.plumbing import printable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 Seed = Annotated[int, typer.Option(help="The same seed gives the same results.")]
+TrustCode = Annotated[bool, typer.Option("--trust-code", help="Open agent folders that run their author's code.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
 
 

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from omaha_env.checks import one_of
-from omaha_env.text import printable
+from omaha_env.plumbing import one_of, printable
 from omaha_experiments.cli.app import app, print_json
 
 

@@ -11,14 +11,13 @@ from typing import Annotated, Any
 import typer
 from rich.text import Text
 
+from omaha_agents import trusted_code
 from omaha_agents.human import Human
 from omaha_env import Hand
-from omaha_env.checks import whole
-from omaha_env.engine.state import MAX_SEATS
+from omaha_env.game import MAX_HANDS, MAX_SEATS
 from omaha_env.histories import HandLog
-from omaha_env.rules import MAX_HANDS
-from omaha_env.text import encodable, printable
-from omaha_experiments.cli.app import app, console
+from omaha_env.plumbing import encodable, printable, whole
+from omaha_experiments.cli.app import TrustCode, app, console
 from omaha_experiments.cli.rule_flags import with_rule_flags
 from omaha_experiments.live_game import PERSON, LiveGame
 
@@ -39,6 +38,7 @@ def play(
         Path | None, typer.Option(help="Add the hands to this .phhs file, and not to a new one in this folder.")
     ] = None,
     no_save: Annotated[bool, typer.Option("--no-save", help="Do not save the hands.")] = False,
+    trust_code: TrustCode = False,
 ) -> None:
     """Play against agents in the terminal."""
     from omaha_experiments.entrants import check_can_play, load_entrants, rules_for
@@ -47,7 +47,8 @@ def play(
         whole(hands, "--hands", 1, MAX_HANDS)
     if save is not None and no_save:
         raise ValueError("--save and --no-save contradict each other: give one.")
-    opponents = load_entrants(agents or ["champion"])
+    with trusted_code(trust_code):
+        opponents = load_entrants(agents or ["champion"])
     if len(opponents) >= MAX_SEATS:
         raise ValueError(f"A table has room for you and at most {MAX_SEATS - 1} agents, not {len(opponents)}.")
     if len(opponents) > 1:

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from omaha_env.histories import Record, read_hands
-from omaha_env.text import printable
+from omaha_env.plumbing import printable
 from omaha_experiments.cli.app import AsJson, app, complain
 from omaha_experiments.cli.replay_text import streets, verdict
 

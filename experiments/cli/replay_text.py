@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from omaha_env import CALL, FOLD, Hand, format_cards
-from omaha_env.evaluation import evaluate
-from omaha_env.histories import Record
-from omaha_env.histories.payouts import forced_bets, uncalled
+from omaha_env import CALL, FOLD, Hand, evaluate, format_cards
+from omaha_env.histories import Record, forced_bets, uncalled
 
 _STREETS = ("Pre-flop", "Flop", "Turn", "River")
 _WIDEST_COLUMN = 24

@@ -7,7 +7,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from omaha_env.text import encodable, printable
+from omaha_env.plumbing import encodable, printable
 from omaha_experiments.cli.app import console
 
 _KINDS = {"round-robin": "Round robin", "ring": "Ring games", "field": "Each agent against the field"}

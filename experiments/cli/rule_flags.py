@@ -1,5 +1,6 @@
 """The fields of `Rules` as command-line flags."""
 
+import dataclasses
 import functools
 import inspect
 import re
@@ -8,21 +9,25 @@ from typing import Annotated, Any
 
 import typer
 
-from omaha_env.checks import brief, whole
+from omaha_env import Rules
+from omaha_env.plumbing import brief, whole
+
+
+def _flag(rule: dataclasses.Field[Any]) -> tuple[type, str]:
+    """Whatever may be more than a number, or may be set to none, is typed as text."""
+    kind = (
+        bool
+        if rule.type is bool
+        else int
+        if rule.type is int or (rule.type, rule.default) == (int | None, None)
+        else str
+    )
+    usual = "/".join(map(str, rule.default)) if isinstance(rule.default, tuple) else rule.default
+    return kind, rule.metadata["description"] + (f" The default is {usual}." if usual else "")
+
 
 _FLAGS: dict[str, tuple[type, str]] = {
-    "betting": (str, "limit, pot-limit (the default), no-limit or mixed."),
-    "split": (str, "hi-lo (the default) or high."),
-    "seats": (int, "2 (the default) to 10."),
-    "blinds": (str, "Small and big; 5/10 by default."),
-    "ante": (int, "Chips from each seat."),
-    "cap": (str, "Bets a round in limit: 4 by default, or none."),
-    "free_fold": (bool, "Allow a fold when a check is free."),
-    "stack": (int, "Chips; 100 big blinds by default."),
-    "min_stack": (int, "Draw each stack between this and --stack for each hand."),
-    "period": (int, "Hands between changes of structure in the mixed game."),
-    "limit_factor": (int, "What a limit period multiplies the blinds by; 2 by default."),
-    "session": (str, "cash, freezeout, or none for single hands."),
+    **{rule.name: _flag(rule) for rule in dataclasses.fields(Rules)},
     "session_hands": (int, "Hands in a cash session."),
     "schedule": (str, "A freezeout's levels as hands/small/big/ante, such as 20/5/10/0,20/10/20/0."),
     "prizes": (str, "A freezeout's prizes by place, such as 50,30,20."),

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from omaha_experiments.cli.app import AsJson, app, complain
+from omaha_agents import trusted_code
+from omaha_experiments.cli.app import AsJson, TrustCode, app, complain
 from omaha_experiments.cli.outcome import Scheduler, Workers, conclude
 from omaha_experiments.cli.quiet import prints_to_stderr
 from omaha_experiments.stopping import Stopped
@@ -19,6 +20,7 @@ def run(
     seed: Annotated[int | None, typer.Option(help="Short for seed=N.")] = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
+    trust_code: TrustCode = False,
     as_json: AsJson = False,
 ) -> None:
     """Train, rank and attack agents as a config says. The same command goes on with a run that was stopped."""
@@ -26,7 +28,7 @@ def run(
 
     overrides = [*(overrides or []), *([] if seed is None else [f"seed={seed}"])]
     try:
-        with prints_to_stderr():
+        with prints_to_stderr(), trusted_code(trust_code):
             results = runs.run(config, out, overrides, workers=workers, scheduler=scheduler, progress=True)
     except Stopped as stopped:
         complain(str(stopped))

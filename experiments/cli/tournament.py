@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from omaha_experiments.cli.app import AsJson, Seed, app
+from omaha_agents import trusted_code
+from omaha_experiments.cli.app import AsJson, Seed, TrustCode, app
 from omaha_experiments.cli.outcome import Scheduler, Workers, conclude
 from omaha_experiments.cli.quiet import prints_to_stderr
 from omaha_experiments.cli.rule_flags import count_flag, with_rule_flags
@@ -16,7 +17,7 @@ _AGENTS = (
 
 
 def _write_files(results: dict[str, Any], out: Path) -> None:
-    from omaha_env.files import write_whole
+    from omaha_env.plumbing import write_whole
     from omaha_experiments.report import write_report
     from omaha_experiments.run_folder import RESULTS, write_json
     from omaha_experiments.spreadsheets import standings_csv
@@ -46,6 +47,7 @@ def tournament(
     log: Annotated[Path | None, typer.Option(help="Add every hand to this PHH file as it is played.")] = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
+    trust_code: TrustCode = False,
     as_json: AsJson = False,
 ) -> None:
     """Rank agents: a round robin at two seats, ring games at more."""
@@ -54,7 +56,7 @@ def tournament(
 
     if out is not None and out.exists() and any(out.iterdir()):
         raise ValueError(f"{out} is not empty. Choose another folder for --out, or remove this one.")
-    with prints_to_stderr():
+    with prints_to_stderr(), trusted_code(trust_code):
         broken: dict[str, str] = {}
         entrants = load_entrants(agents, broken)
         rules = rules_for(entrants, rule_fields)

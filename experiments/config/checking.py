@@ -4,12 +4,13 @@ import contextlib
 from collections.abc import Iterator
 
 from omaha_agents import load
-from omaha_agents.own_code import import_named
 from omaha_env import Rules
+from omaha_env.encodings import encoder_for
+from omaha_env.plumbing import import_named, names_code
+from omaha_experiments.attacks.exploit import usable_methods
 from omaha_experiments.config.draft import Draft
 from omaha_experiments.config.schema import ALGORITHMS, LATEST, PAST, Config, TournamentSection, TrainSection
 from omaha_experiments.entrants import check_can_play, load_entrants
-from omaha_experiments.exploits.attacks import usable_methods
 from omaha_experiments.tournaments.director import check_length
 
 
@@ -29,7 +30,9 @@ def _check_device(device: str) -> None:
         raise ValueError(f"Torch finds no {device} device on this machine. Set train.device to cpu.")
 
 
-def _check_train(draft: Draft, train: TrainSection, rules: Rules, here: bool, resuming: bool) -> None:
+def _check_train(
+    draft: Draft, train: TrainSection, rules: Rules, here: bool, resuming: bool, in_this_process: bool
+) -> None:
     with _about(draft, "train", "opponents"):
         check_can_play({name: load(name) for name in train.opponents if name not in (LATEST, PAST)}, rules)
     with _about(draft, "train", "evaluation", "opponents"):
@@ -37,6 +40,10 @@ def _check_train(draft: Draft, train: TrainSection, rules: Rules, here: bool, re
     with _about(draft, "train", "algorithm"):
         if train.algorithm not in ALGORITHMS and not callable(import_named(train.algorithm)[1]):
             raise ValueError(f"{train.algorithm} must name a function, as in my_package:train or file.py:train.")
+    with _about(draft, "train", "encoding"):
+        own = callable(encoder_for(train.find_encoding(), rules).encoding)
+        if own and not names_code(train.encoding) and not in_this_process:
+            raise ValueError(f"{train.encoding} is registered only in this process. Name it as file.py:function.")
     with _about(draft, "train", "start"):
         if train.start is not None and train.algorithm in ALGORITHMS and not resuming:
             from omaha_experiments.training.head_start import starting_layers  # torch is slow to import
@@ -59,12 +66,12 @@ def _check_tournament(draft: Draft, tournament: TournamentSection, rules: Rules,
             raise ValueError("It needs at least two agents, or one and a field.")
 
 
-def check(draft: Draft, here: bool = True, resuming: bool = False) -> Config:
+def check(draft: Draft, here: bool = True, resuming: bool = False, in_study: bool = False) -> Config:
     """The config, if it can be run; `here`, on this machine. A run that is `resuming` no longer needs its start."""
     config = draft.validate()
     rules = config.rules.build()
     if config.train:
-        _check_train(draft, config.train, rules, here, resuming)
+        _check_train(draft, config.train, rules, here, resuming, in_this_process=here and not in_study)
     if config.tournament:
         _check_tournament(draft, config.tournament, rules, trained=config.train is not None)
     if config.exploit:

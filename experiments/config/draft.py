@@ -9,8 +9,8 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from omaha_agents.loading import BUILT_IN
-from omaha_env.checks import brief, suggest
+from omaha_agents import BUILT_IN
+from omaha_env.plumbing import brief, names_code, suggest
 from omaha_experiments.config.schema import ALGORITHMS, FORMAT, LATEST, PAST, Config, Section
 from omaha_experiments.config.yaml_data import Blank
 from omaha_experiments.entrants import label_of
@@ -19,6 +19,7 @@ Key = tuple[str, ...]
 OVERRIDES = "The overrides"
 _AGENT_LISTS = (("tournament", "agents"), ("tournament", "field"), ("train", "evaluation", "opponents"))
 _ONE_AGENT = (("train", "start"), ("exploit", "agent"), ("train", "algorithm"))
+_OWN_CODE = (("train", "encoding"),)
 _OPPONENTS = ("train", "opponents")
 
 
@@ -73,7 +74,7 @@ def _anchored_entry(entry: Any, folder: Path) -> Any:
 
 
 def _with_paths(key: Key, value: Any, folder: Path) -> Any:
-    if key in _ONE_AGENT:
+    if key in _ONE_AGENT or (key in _OWN_CODE and isinstance(value, str) and names_code(value)):
         return _anchored(value, folder)
     if key in (*_AGENT_LISTS, _OPPONENTS) and isinstance(value, str):
         value = [part.strip() for part in value.split(",") if part.strip()]

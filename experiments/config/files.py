@@ -6,8 +6,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from omaha_env.checks import brief, suggest
-from omaha_env.text import read_small
+from omaha_env.plumbing import brief, read_small, suggest
 from omaha_experiments.config.draft import OVERRIDES, Draft
 from omaha_experiments.config.yaml_data import MAX_BYTES, read_yaml
 

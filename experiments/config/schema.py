@@ -1,16 +1,24 @@
 """What a config may hold. The JSON Schema and docs/config-reference.md are made from these descriptions."""
 
+import dataclasses
 import functools
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    create_model,
+    field_validator,
+    model_validator,
+)
 
-from omaha_agents.own_code import names_code
 from omaha_env import Actions, Rules
-from omaha_env.actions import check_bet_sizes
-from omaha_env.checks import brief, one_of, whole
-from omaha_env.encodings import built_in
-from omaha_env.rules import rules_from
+from omaha_env.encodings import Encoding, encoder_for
+from omaha_env.game import check_bet_sizes
+from omaha_env.plumbing import brief, import_named, names_code, one_of, whole
 from omaha_experiments.tournaments.plan import LUCK
 
 FORMAT = 1
@@ -76,33 +84,27 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
 
 
-class RulesSection(Section):
-    """The game. docs/rules.md has the details."""
+_AS_PLAIN_DATA: dict[str, Any] = {
+    "blinds": Annotated[list[int] | str, Field(description="Small and big, as `[5, 10]` or `5/10`.")],
+    "session": Annotated[
+        dict[str, Any] | str | None,
+        Field(
+            description="`{kind: cash, hands: 100}`, or "
+            "`{kind: freezeout, schedule: [[20, 5, 10, 0]], prizes: [70, 30]}`."
+        ),
+    ],
+}
+_RULE_KEYS: dict[str, Any] = {
+    rule.name: (
+        _AS_PLAIN_DATA.get(rule.name, Annotated[rule.type, Field(description=rule.metadata["description"])]),
+        Rules().to_dict()[rule.name],
+    )
+    for rule in dataclasses.fields(Rules)
+}
 
-    betting: str = "pot-limit"
-    """limit, pot-limit, no-limit or mixed."""
-    split: str = "hi-lo"
-    """hi-lo or high."""
-    seats: int = 2
-    """2 to 10."""
-    blinds: list[int] | str = [5, 10]
-    """Small and big, as `[5, 10]` or `5/10`."""
-    ante: int = 0
-    """Chips from each seat."""
-    cap: int | None = 4
-    """Bets a round in limit; null for no cap."""
-    free_fold: bool = False
-    """Allow a fold when a check is free."""
-    stack: int | None = None
-    """Chips; null is 100 big blinds."""
-    min_stack: int | None = None
-    """If set, each stack is drawn between this and `stack` for each hand."""
-    period: int | None = None
-    """Hands between changes of structure in the mixed game; null is one for each seat."""
-    limit_factor: int = 2
-    """What a limit period of the mixed game multiplies the blinds by."""
-    session: dict[str, Any] | str | None = None
-    """`{kind: cash, hands: 100}`, or `{kind: freezeout, schedule: [[20, 5, 10, 0]], prizes: [70, 30]}`."""
+
+class RulesSection(create_model("RuleKeys", __base__=Section, **_RULE_KEYS)):  # type: ignore[misc]
+    """The game. docs/rules.md has the details."""
 
     @field_validator("*", mode="before")
     @classmethod
@@ -133,7 +135,7 @@ class TrainSection(Section):
     decisions: Decisions = 1_000_000
     """The budget, in the learner's decisions, rounded up to whole rollouts."""
     encoding: str = "strength"
-    """compact, cards, strength or tokens; the last three also with `-canonical`."""
+    """compact; cards, strength or tokens, each also `-canonical`; `file.py:function`; or a registered name."""
     bet_sizes: list[float] | Literal["exact"] = [0.5, 1.0]
     """Fractions of the pot, or `exact`."""
     opponents: dict[str, Annotated[Number, Field(ge=0)]] = {LATEST: 4, PAST: 3, "rules": 1, "call": 0.5, "raise": 0.5}
@@ -201,7 +203,12 @@ class TrainSection(Section):
     @field_validator("encoding", mode="before")
     @classmethod
     def _known_encoding(cls, value: Any) -> str:
-        return built_in(value).name.removesuffix("-v0")
+        if isinstance(value, str) and names_code(value):
+            return value
+        if not isinstance(value, str):
+            raise ValueError(f"It must be a name, not {brief(value)}. register_encoding gives one to a function.")
+        known = encoder_for(value).encoding
+        return known.removesuffix("-v0") if isinstance(known, str) else value.lower()
 
     @field_validator("device", mode="before")
     @classmethod
@@ -246,11 +253,22 @@ class TrainSection(Section):
             raise ValueError(f"{self.algorithm} has no use for {' or '.join(unused)}: check train.algorithm.")
         return self
 
+    def find_encoding(self) -> Encoding:
+        """A built-in encoding's name, or the user's function."""
+        if not names_code(self.encoding):
+            return encoder_for(self.encoding).encoding
+        if not callable(function := import_named(self.encoding)[1]):
+            raise ValueError(f"{self.encoding} must name a function of a View, as in file.py:function.")
+        return function
+
+    def runs_own_code(self) -> bool:
+        return names_code(self.algorithm) or callable(self.find_encoding())
+
     def games_from(self, rules: Rules) -> list[Rules]:
         games = []
         for number, changes in enumerate(self.games or [{}], 1):
             try:
-                games.append(rules_from(rules, changes))
+                games.append(rules.replace(**changes))
                 Actions(games[-1], self.bet_sizes)
             except ValueError as error:
                 raise ValueError(f"In game {number} of train.games: {error}" if self.games else str(error)) from error

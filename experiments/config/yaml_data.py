@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from omaha_env.checks import brief
+from omaha_env.plumbing import brief
 
 
 class Blank(dict[str, Any]):

@@ -7,7 +7,7 @@ from typing import Any
 
 from matplotlib.font_manager import findfont, fontManager, get_font
 
-from omaha_env.text import printable
+from omaha_env.plumbing import printable
 
 _FAMILY = "DejaVu Sans"  # comes with matplotlib
 _COLUMNS, _LINES = 30, 3

@@ -8,8 +8,7 @@ from typing import Any
 
 import jinja2
 
-from omaha_env.files import write_whole
-from omaha_env.text import printable
+from omaha_env.plumbing import printable, write_whole
 from omaha_experiments.report import arms, charts, lines, numbers, tables
 
 

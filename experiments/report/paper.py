@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patheffects import Normal
 from matplotlib.text import Text
 
-from omaha_env.files import write_whole
+from omaha_env.plumbing import write_whole
 from omaha_experiments.report import arms
 from omaha_experiments.report.charts import GRID, INK, MOST_BANDS, RULE, draw_lines, dress
 from omaha_experiments.report.lettering import Lettering

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from omaha_env.checks import seed_key
+from omaha_env.plumbing import seed_key
 from omaha_experiments.config.checking import check
 from omaha_experiments.config.draft import Draft, takes_fractions
 from omaha_experiments.config.schema import MAX_RUNS, Between, Config, StudySection
@@ -80,5 +80,5 @@ def spread(draft: Draft, here: bool) -> list[Arm]:
         source = f"{draft.where('study')}: the arm {name!r}"
         own = draft.update({"study": False}, source, Path()).update(settings, source, Path())
         own.name = source
-        arms.append(Arm(name, settings, check(_against_common_opponents(own, source), here)))
+        arms.append(Arm(name, settings, check(_against_common_opponents(own, source), here, in_study=True)))
     return arms

@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExec
 from pathlib import Path
 from typing import NamedTuple
 
-from omaha_env.files import write_whole
+from omaha_env.plumbing import write_whole
 from omaha_experiments.config.schema import Config
 from omaha_experiments.stopping import StopRequest
 from omaha_experiments.studies.child import run_in_child

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from omaha_env import Freezeout
-from omaha_env.files import write_whole
+from omaha_env.plumbing import write_whole
 from omaha_experiments.config.draft import Draft
 from omaha_experiments.config.schema import Config
 from omaha_experiments.progress import progress_bar

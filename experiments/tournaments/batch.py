@@ -1,22 +1,18 @@
 """Plays one batch of one match. This is the unit of work that goes to a worker."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from omaha_env import Agent, Hand
-from omaha_env.checks import seed_key
-from omaha_env.dealer import Dealer
-from omaha_env.engine import luck, styles
-from omaha_env.engine.state import NOBODY
-from omaha_env.hand import hand_at
-from omaha_env.lineup import Lineup, has_memory
+from omaha_env import Agent, Hand, HandStats, IllegalMove, Lineup, Luck, Tables
+from omaha_env.game import has_memory
+from omaha_env.plumbing import seed_key
 from omaha_experiments.tournaments.plan import Match, Plan
 from omaha_experiments.tournaments.referee import FoulError, Referee, foul
 from omaha_experiments.workers import torch_threads
 
+COUNTED = ("hands", "vpip", "pfr", "postflop_raises", "postflop_calls", "showdown", "scoop", "quartered")
 BIGGEST = 5
 MAX_FREEZEOUT_HANDS = 100_000
 
@@ -64,59 +60,62 @@ class _Replay:
         self.plan, self.labels = plan, [plan.labels[entrant] for entrant in match.entrants]
         own = f"{batch} {number}"
         deals = f"{own} {match.entrants}" if plan.luck == "plain" or any(map(has_memory, agents)) else batch
-        self.dealer = Dealer(plan.rules, rounds, seed_key(plan.seed, f"deals {deals}"))
-        self.lineup = Lineup(self.dealer, agents)
+        self.tables = Tables(plan.rules, rounds, seed_key(plan.seed, f"deals {deals}"), None, copy=False, deal_on=False)
+        self.luck = Luck(self.tables, seed_key(plan.seed, f"luck {deals}")) if plan.luck == "corrected" else None
+        self.lineup = Lineup(agents, rounds, plan.rules.seats)
         self.lineup.seated[:] = seated
         dice, *rngs = (np.random.default_rng(seed_key(plan.seed, f"play {own} {n}")) for n in range(len(agents) + 1))
-        self.referee = Referee(self.dealer, rngs, dice)
-        self.noise = np.uint64(seed_key(plan.seed, f"luck {deals}"))
+        self.referee = Referee(self.tables, rngs, dice)
 
         by_seat = (rounds, plan.rules.seats)
-        self.positions, self.counts = np.zeros((*by_seat, by_seat[1], 2)), np.zeros((*by_seat, styles.COUNTS), np.int64)
-        self.terms, self.shares = np.zeros((*by_seat, luck.TERMS)), np.zeros(by_seat)
-        self.marks = np.zeros((rounds, 2), np.int64)
+        self.positions, self.counts = np.zeros((*by_seat, by_seat[1], 2)), np.zeros((*by_seat, len(COUNTED)), np.int64)
+        self.terms, self.places = np.zeros((*by_seat, len(Luck.TERMS))), np.zeros(by_seat)
 
     def play(self) -> None:
-        dealer, rows = self.dealer, self.dealer.rows
-        self._deal(rows)
+        rows, seats = np.arange(len(self.tables)), self.tables.reset().seat  # every step rewrites `seats`
         while len(rows):
-            over = dealer.seat[rows] == NOBODY
+            over = seats[rows] < 0
             finished, rows = rows[over], rows[~over]
-            self._move(rows)
+            if len(rows):
+                self._move(rows, seats[rows])
             if len(finished):
-                self._book(finished)
-                again = finished[self._goes_on(finished)]
-                self._deal(again)
-                rows = np.concatenate([rows, again])
+                stats = self.tables.stats(finished)
+                self._book(finished, stats)
+                if len(again := finished[self._goes_on(stats)]):
+                    self.tables.deal(again)
+                    rows = np.concatenate([rows, again])
         self._credit_agents()
 
-    def _follow(self, kernel: Callable[..., None], rows: np.ndarray) -> None:
-        if self.plan.luck == "corrected":
-            kept = self.shares, self.marks, self.terms
-            kernel(self.dealer.states, self.dealer.ranks, rows, self.noise, luck.RUNOUTS, *kept)
+    def _move(self, rows: np.ndarray, seats: np.ndarray) -> None:
+        chosen = np.empty(len(self.tables), np.int64)
+        for index, agent, waiting in self.lineup.to_act(rows, seats):
+            chosen[waiting], options = self.referee.ask(index, agent, waiting)
+            if self.luck is not None and options is not None and options[0].shape[1] > 1:
+                self.luck.note_draws(*options, chosen[waiting], waiting)
+        try:
+            self.tables.play(chosen[rows], rows)
+        except IllegalMove as error:
+            [row], [seat] = rows[rows == error.table], seats[rows == error.table]
+            raise foul(int(self.lineup.seated[row, seat]), error, self.tables, row) from None
 
-    def _deal(self, rows: np.ndarray) -> None:
-        self.dealer.deal(rows)
-        self._follow(luck.follow_deal, rows)
-        self._follow(luck.follow_board, rows)
+    def _count(self, rows: np.ndarray, stats: HandStats) -> None:
+        index, seat = np.nonzero(stats.position >= 0)
+        self.positions[rows[index], seat, stats.position[index, seat]] += np.column_stack(
+            [stats.rewards[index, seat], np.ones(len(index))]
+        )
+        self.counts[rows] += np.stack([stats.position >= 0, *(getattr(stats, name) for name in COUNTED[1:])], axis=2)
+        self.places[rows] = stats.places
+        if self.luck is not None:
+            self.terms[rows] += self.luck.terms[rows]
 
-    def _move(self, rows: np.ndarray) -> None:
-        for index, agent, waiting in self.lineup.to_act(rows):
-            moves, options = self.referee.ask(index, agent, waiting)
-            if self.plan.luck == "corrected" and options is not None and options[0].shape[1] > 1:
-                luck.follow_choices(self.dealer.states, waiting, *options, moves, self.shares, self.terms)
-            self.dealer.play(moves, waiting)
-        self._follow(luck.follow_board, rows)
-
-    def _book(self, rows: np.ndarray) -> None:
-        dealer, score = self.dealer, self.score
-        styles.count_hands(dealer.states, dealer.histories, rows, self.counts, self.positions)
+    def _book(self, rows: np.ndarray, stats: HandStats) -> None:
+        score, pots = self.score, stats.pot
+        self._count(rows, stats)
         for row, seat in self.lineup.to_tell(rows):
             try:
-                self.lineup.tell(row, seat)
+                self.lineup.tell(row, seat, self.tables.hand(row))
             except (Exception, SystemExit) as error:
-                raise foul(int(self.lineup.seated[row, seat]), error, dealer, row) from None
-        pots = dealer.tables["pot"][rows]
+                raise foul(int(self.lineup.seated[row, seat]), error, self.tables, row) from None
         large = np.flatnonzero(pots > (score.biggest[-1].hand.pot if len(score.biggest) == BIGGEST else -1))
         if len(large):
             largest = rows[large[np.argsort(-pots[large], kind="stable")[:BIGGEST]]]
@@ -126,21 +125,21 @@ class _Replay:
 
     def _hands(self, rows: np.ndarray) -> list[Played]:
         seated = self.lineup.seated
-        return [Played(hand_at(self.dealer, row), [self.labels[index] for index in seated[row]]) for row in rows]
+        return [Played(self.tables.hand(row), [self.labels[index] for index in seated[row]]) for row in rows]
 
-    def _goes_on(self, rows: np.ndarray) -> np.ndarray:
-        dealt = self.dealer.tables["hand_number"][rows] + 1
+    def _goes_on(self, stats: HandStats) -> np.ndarray:
+        dealt = stats.hand_number + 1
         if not self.plan.freezeout:
             return dealt < self.plan.hands_a_table
         if dealt.max() >= MAX_FREEZEOUT_HANDS:
             raise ValueError(
                 f"A freezeout has not ended in {MAX_FREEZEOUT_HANDS:,} hands: let its blinds rise further."
             )
-        return ~self.dealer.session_over[rows]
+        return ~stats.session_over
 
     def _credit_agents(self) -> None:
-        score, rounds, seats = self.score, self.dealer.rows, self.plan.rules.seats
-        places = self.dealer.sessions["places"][:, :seats]
+        score, rounds, seats = self.score, np.arange(len(self.tables)), self.plan.rules.seats
+        places = self.places
         for seat, agents in enumerate(self.lineup.seated.T):
             score.positions[rounds, agents] += self.positions[:, seat]
             score.terms[rounds, agents] += self.terms[:, seat]
@@ -158,8 +157,8 @@ def play_batch(job: Job, agents: list[Agent]) -> Score:
         job,
         positions=np.zeros((*shape, seats, 2)),
         sittings=np.zeros(shape),
-        terms=np.zeros((*shape, luck.TERMS)),
-        counts=np.zeros((len(agents), styles.COUNTS), np.int64),
+        terms=np.zeros((*shape, len(Luck.TERMS))),
+        counts=np.zeros((len(agents), len(COUNTED)), np.int64),
         places=np.zeros((len(agents), seats)),
     )
     rng = np.random.default_rng(seed_key(job.plan.seed, f"seats {job.batch}"))

@@ -9,12 +9,11 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
-from omaha_agents.champion import Champion
+from omaha_agents import Champion
 from omaha_env import Agent, Freezeout, Rules
-from omaha_env.checks import brief, one_of, whole
+from omaha_env.game import MAX_HANDS, check_copyable, check_rules, has_memory
 from omaha_env.histories import HandLog
-from omaha_env.lineup import check_copyable, has_memory
-from omaha_env.rules import MAX_HANDS, check_rules
+from omaha_env.plumbing import brief, one_of, whole
 from omaha_experiments.entrants import Entrants, check_can_play, describe, load_entrants, rules_for, trained_rules
 from omaha_experiments.progress import Update, progress_bar
 from omaha_experiments.tournaments.batch import Job, Score

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.special import stdtrit
 
-from omaha_env.engine.luck import PLAIN_WEIGHTS, TERMS
+from omaha_env import Luck
 
+TERMS = len(Luck.TERMS)
 _WEIGHT_DOUBT = 0.3  # how far a luck weight is expected to lie from the plain one
 
 
@@ -79,7 +80,7 @@ class LuckWeights:
     def correct(self, rewards: np.ndarray, terms: np.ndarray) -> np.ndarray:
         """(rounds, agents) rewards less their luck. Then learns from them."""
         corrected = rewards - (terms * self._weights()).sum(2)
-        left = rewards - (terms * PLAIN_WEIGHTS).sum(2)
+        left = rewards - (terms * Luck.WEIGHTS).sum(2)
         columns = np.concatenate([terms, (left - left.mean(0))[..., None]], axis=2).reshape(-1, TERMS + 1)
         self._products += np.einsum("ri,rj->ij", columns, columns) / rewards.shape[1]
         self._samples += len(rewards)
@@ -88,7 +89,7 @@ class LuckWeights:
     def _weights(self) -> np.ndarray:
         noise = self._products[-1, -1] / max(self._samples, 1)
         doubt = (noise / _WEIGHT_DOUBT**2 + 1e-6) * np.eye(TERMS)
-        return PLAIN_WEIGHTS + np.linalg.solve(self._products[:-1, :-1] + doubt, self._products[:-1, -1])
+        return Luck.WEIGHTS + np.linalg.solve(self._products[:-1, :-1] + doubt, self._products[:-1, -1])
 
 
 class Curve:

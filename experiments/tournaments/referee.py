@@ -6,13 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from omaha_env import CALL, FOLD, Agent, IllegalMove, format_cards
-from omaha_env.agent import sample_moves
-from omaha_env.checks import own_integers
-from omaha_env.dealer import Dealer
-from omaha_env.engine.dealing import first_illegal
-from omaha_env.hand import hand_at
-from omaha_env.moves import refusal
+from omaha_env import CALL, FOLD, Agent, IllegalMove, Tables, format_cards, sample_moves
+from omaha_env.plumbing import own_integers
 
 Options = tuple[np.ndarray, np.ndarray]  # moves and their probabilities
 
@@ -25,8 +20,8 @@ class FoulError(Exception):
         self.agent, self.error, self.hand = agent, error, hand
 
 
-def foul(agent: int, error: BaseException, dealer: Dealer, row: int) -> FoulError:
-    hand = hand_at(dealer, row)
+def foul(agent: int, error: BaseException, tables: Tables, row: int) -> FoulError:
+    hand = tables.hand(row)
     described = {
         "seat": hand.actor,
         "betting": hand.betting,
@@ -74,25 +69,21 @@ def checked_options(answer: Any, rows: int) -> Options:
 class Referee:
     """Moves come from an agent's probabilities where it gives them, so that their luck can be taken out exactly."""
 
-    def __init__(self, dealer: Dealer, rngs: list[np.random.Generator], dice: np.random.Generator) -> None:
-        self.dealer, self.rngs, self.dice = dealer, rngs, dice
-        self.shown_rules = [copy.deepcopy(dealer.rules) for _ in rngs]
+    def __init__(self, tables: Tables, rngs: list[np.random.Generator], dice: np.random.Generator) -> None:
+        self.tables, self.rngs, self.dice = tables, rngs, dice
+        self.shown_rules = [copy.deepcopy(tables.rules) for _ in rngs]
 
     def ask(self, index: int, agent: Agent, rows: np.ndarray) -> tuple[np.ndarray, Options | None]:
-        """Legal moves for `rows`, or a `FoulError`."""
+        """Moves for `rows`, or a `FoulError`."""
         try:
             moves, options = self._ask(index, agent, rows)
         except (Exception, SystemExit) as error:
             row, cause = self._culprit(index, agent, rows, error)
-            raise foul(index, cause, self.dealer, row) from None
-        bad = first_illegal(self.dealer.states, rows, moves)
-        if bad >= 0:
-            raise foul(index, refusal(self.dealer.tables[rows[bad]], int(moves[bad])), self.dealer, int(rows[bad]))
+            raise foul(index, cause, self.tables, row) from None
         return moves, options
 
     def _ask(self, index: int, agent: Any, rows: np.ndarray) -> tuple[np.ndarray, Options | None]:
-        view = self.dealer.view(rows)
-        view._rules = self.shown_rules[index]
+        view = self.tables.view(rows).replace(rules=self.shown_rules[index])
         if gives_probabilities(agent):
             options = checked_options(agent.probabilities(view), len(rows))
             return sample_moves(*options, self.dice), options

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from omaha_env.engine import styles
+from omaha_experiments.tournaments.batch import COUNTED
 from omaha_experiments.tournaments.estimates import Rates
 from omaha_experiments.tournaments.hand_story import hand_story
 from omaha_experiments.tournaments.nash import nash_mix
@@ -36,10 +36,10 @@ def position_names(seats: int) -> list[str]:
 
 
 def _style(tally: Tally, agent: int) -> dict[str, Any]:
-    counts = tally.counts[agent]
+    counts = dict(zip(COUNTED, tally.counts[agent], strict=True))
 
-    def share(part: int, *wholes: int) -> float | None:
-        whole = counts[list(wholes)].sum()
+    def share(part: str, *wholes: str) -> float | None:
+        whole = sum(counts[name] for name in wholes)
         return rounded(counts[part] / whole) if whole else None
 
     by_position = {
@@ -48,12 +48,12 @@ def _style(tally: Tally, agent: int) -> dict[str, Any]:
         if (hands := tally.by_position.bottom[agent, place])
     }
     return {
-        "entered": share(styles.ENTERED, styles.HANDS),
-        "raised_preflop": share(styles.RAISED_PREFLOP, styles.HANDS),
-        "aggression": share(styles.LATER_RAISES, styles.LATER_RAISES, styles.LATER_CALLS),
-        "showdowns": share(styles.SHOWDOWNS, styles.HANDS),
-        "scoops": share(styles.SCOOPS, styles.SHOWDOWNS),
-        "quartered": share(styles.QUARTERED, styles.SHOWDOWNS),
+        "entered": share("vpip", "hands"),
+        "raised_preflop": share("pfr", "hands"),
+        "aggression": share("postflop_raises", "postflop_raises", "postflop_calls"),
+        "showdowns": share("showdown", "hands"),
+        "scoops": share("scoop", "showdown"),
+        "quartered": share("quartered", "showdown"),
         "by_position": by_position,
     }
 

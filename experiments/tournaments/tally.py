@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from omaha_env.engine.styles import COUNTS
-from omaha_experiments.tournaments.batch import Played, Score, keep_biggest
+from omaha_experiments.tournaments.batch import COUNTED, Played, Score, keep_biggest
 from omaha_experiments.tournaments.estimates import Curve, LuckWeights, Rates, Spread
 from omaha_experiments.tournaments.plan import Match, Plan
 
@@ -21,7 +20,7 @@ class Tally:
         self.win_rates, self.plain_win_rates, self.scores = Rates(ranked), Rates(ranked), Rates(ranked)
         self.by_position, self.spread, self.curve = Rates(ranked, seats), Spread(ranked), Curve(2 * ranked)
         self.head_to_head = {match: Rates() for match in plan.matches() if plan.kind != "ring"}
-        self.counts, self.places = np.zeros((ranked, COUNTS), np.int64), np.zeros((ranked, seats))
+        self.counts, self.places = np.zeros((ranked, len(COUNTED)), np.int64), np.zeros((ranked, seats))
         self.biggest: list[Played] = []
         self._luck = {match: LuckWeights() for match in plan.matches()}
 

@@ -10,7 +10,7 @@ import safetensors
 import safetensors.torch
 import torch
 
-from omaha_env.files import write_whole
+from omaha_env.plumbing import write_whole
 
 FORMAT = 1
 _KEPT = 2

@@ -1,13 +1,14 @@
 """Starts a learner from the weights of an agent."""
 
+from typing import Any
+
 import torch
 from torch import nn
 
-from omaha_agents import load
-from omaha_agents.champion import Champion
-from omaha_agents.network import NetworkAgent
-from omaha_agents.storage import layers_of
+from omaha_agents import Champion, load
+from omaha_agents.networks import NetworkAgent, layers_of
 from omaha_env import Rules
+from omaha_env.encodings import encoder_for
 from omaha_experiments.config.schema import TrainSection
 
 _LIMIT_ACTIONS = [0, 1, -1]  # in limit, a network with bet sizes raises with its largest
@@ -27,7 +28,11 @@ def starting_layers(rules: Rules, settings: TrainSection) -> list[nn.Linear]:
     had, wanted, exact = len(agent.actions), len(settings.actions_for(rules)), agent.bet_sizes == "exact"
     if had != wanted and (exact or had == len(_LIMIT_ACTIONS)):  # no setting can make these agree
         raise ValueError(f"{name} cannot be the start: it has {had} actions, and this game has {wanted}.")
-    needed = {"encoding": str(agent.encoding).removesuffix("-v0"), "network": [one.in_features for one in linears[1:]]}
+    needed: dict[str, Any] = {"network": [one.in_features for one in linears[1:]]}
+    if not callable(agent.encoding):
+        needed = {"encoding": agent.encoding.removesuffix("-v0")} | needed
+    elif encoder_for(settings.find_encoding()).shape != encoder_for(agent.encoding).shape:
+        raise ValueError(f"To start from {name}, train.encoding must be the function that it was trained with.")
     if wanted > len(_LIMIT_ACTIONS):
         needed["bet_sizes"] = agent.bet_sizes if exact else list(agent.bet_sizes)
     if wrong := [f"train.{key}: {value}" for key, value in needed.items() if getattr(settings, key) != value]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from omaha_env import Agent, Rules
-from omaha_env.checks import seed_key, whole
+from omaha_env.plumbing import seed_key, whole
 from omaha_experiments.config.schema import TrainSection
 from omaha_experiments.entrants import load_entrants
 from omaha_experiments.progress import Update

@@ -9,7 +9,7 @@ from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from omaha_env.files import write_whole
+from omaha_env.plumbing import write_whole
 from omaha_experiments.spreadsheets import csv_text
 
 Row = dict[str, float]

@@ -11,16 +11,16 @@ import numpy as np
 import torch
 
 from omaha_agents import load, save
-from omaha_agents.own_code import import_named
 from omaha_env import Agent, Rules
-from omaha_env.agent import check_agent
+from omaha_env.game import check_agent
+from omaha_env.plumbing import import_named
 from omaha_experiments.config.schema import ALGORITHMS, LATEST, PAST, POLICY_GRADIENT, TrainSection
 from omaha_experiments.progress import progress_bar
 from omaha_experiments.stopping import StopRequest
 from omaha_experiments.training.checkpoints import latest_checkpoint, save_checkpoint
-from omaha_experiments.training.every_seat import EverySeat
 from omaha_experiments.training.job import TrainingJob, passed
-from omaha_experiments.training.self_play import SelfPlay
+from omaha_experiments.training.policy_gradient.learner import PolicyGradientLearner
+from omaha_experiments.training.sb3.learner import SB3Learner
 from omaha_experiments.workers import torch_threads
 
 _log = logging.getLogger(__name__)
@@ -38,12 +38,14 @@ def own_torch(threads: int) -> Iterator[None]:
         np.random.set_state(numpy)  # noqa: NPY002
 
 
-def make_learner(rules: Rules, settings: TrainSection, seed: int, resuming: bool = False) -> EverySeat | SelfPlay:
+def make_learner(
+    rules: Rules, settings: TrainSection, seed: int, resuming: bool = False
+) -> PolicyGradientLearner | SB3Learner:
     """One that is `resuming` gets its weights from a checkpoint, so the agent that it started from may be gone."""
     if settings.algorithm == POLICY_GRADIENT:
-        return EverySeat(rules, settings, seed, resuming)
+        return PolicyGradientLearner(rules, settings, seed, resuming)
     others = {name: load(name) for name in settings.opponents if name not in (LATEST, PAST)}
-    return SelfPlay(rules, settings, others, seed, resuming)
+    return SB3Learner(rules, settings, others, seed, resuming)
 
 
 def _self_play(job: TrainingJob) -> Agent:

@@ -31,10 +31,16 @@ def highest(typing: Any, members: Any) -> Any:
     return types.int64(types.int64), find
 
 
+def _holds_an_array(kind: Any) -> bool:
+    return any(map(_holds_an_array, kind)) if isinstance(kind, types.BaseTuple) else isinstance(kind, types.Array)
+
+
 def _on_the_stack(element: Any) -> Any:
     array_type = types.Array(element, 1, "C")
 
     def reserve(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if _holds_an_array(context.fndesc.restype):
+            raise TypeError(f"{context.fndesc.qualname} makes scratch arrays, so it must not return an array.")
         size, stride = (context.get_constant(types.intp, number) for number in (64, element.bitwidth // 8))
         data = cgutils.alloca_once(builder, context.get_data_type(element), size=size.constant)
         array = context.make_array(array_type)(context, builder)
@@ -46,7 +52,7 @@ def _on_the_stack(element: Any) -> Any:
 
 @intrinsic
 def scratch(typing: Any) -> Any:
-    """An array of 64 integers on the stack. It lasts until the calling function returns."""
+    """An array of 64 integers on the stack. It lasts until the calling function returns, so none may leave it."""
     return _on_the_stack(types.int64)
 
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -34,9 +35,24 @@ def compiled(function: Function) -> Function:
     return cast(Function, numba.njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))
 
 
+def inlined(function: Function) -> Function:
+    """Copy a function's code into its callers, which alone lets it return part of an array without the runtime."""
+    return cast(Function, numba.njit(function, inline="always", **_OPTIONS))
+
+
 def shared(function: Function) -> Function:
     """Compile a large function once for all the compiled functions that call it."""
     return cast(Function, numba.njit(function, no_cpython_wrapper=True, **_OPTIONS))
+
+
+def by_type(stub: Function, functions: dict[type, Any]) -> None:
+    """In compiled code, make `stub` stand for the one of `functions` that suits its first argument, a named tuple."""
+
+    def choose(first: Any, *others: Any) -> Any:
+        function = functions[first.instance_class]
+        return lambda first, *others: function(first, *others)
+
+    overload(stub, jit_options=_OPTIONS | {"forceinline": True}, strict=False)(choose)
 
 
 def kernel(function: Function) -> Function:

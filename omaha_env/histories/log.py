@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from omaha_env.hand import Hand
+from omaha_env.game.hand import Hand
 from omaha_env.histories.writing import to_phh
 
 _HEADING = re.compile(rb"""\[\s*["']?(\d{1,18})["']?\s*\]""")

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from omaha_env.hand import Award, Hand
+from omaha_env.game.hand import Award, Hand
+from omaha_env.histories.recorded_hand import forced_bets
 from omaha_env.histories.transcript import Chips, Mismatch, Skip, Transcript
 
 _MOST_UNSTATED_RAKE = Fraction(1, 5)  # of the pot; rooms take 10% at most, and some a jackpot drop as well
@@ -33,17 +34,6 @@ def check_payout(hand: Hand, transcript: Transcript) -> Chips:
         if chips != collected[seat]:
             raise Mismatch(f"{players[seat]} collects {money(collected[seat])}, but {money(chips)} in the summary")
     return rake
-
-
-def forced_bets(hand: Hand) -> list[tuple[int, int, int]]:
-    """By seat, the ante, blind and dead chips that a recorded hand's stacks could pay."""
-    assert hand.posts is not None
-    paid = []
-    for stack, ante, blind, dead in zip(hand.starting_stacks, *hand.posts[:3], strict=True):
-        ante = min(ante, stack)
-        blind = min(blind, stack - ante)
-        paid.append((ante, blind, min(dead, stack - ante - blind)))
-    return paid
 
 
 def uncalled(hand: Hand) -> list[int]:

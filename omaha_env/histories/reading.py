@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from omaha_env.histories import phh, pokerstars
+from omaha_env.histories.dialects import phh, pokerstars
 from omaha_env.histories.record import Record
 from omaha_env.histories.replaying import replay
 from omaha_env.histories.splitting import Excerpt, split_hands

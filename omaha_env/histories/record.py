@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from omaha_env.hand import Hand
+from omaha_env.game.hand import Hand
+from omaha_env.game.view import View
 from omaha_env.histories.transcript import Chips, Money
-from omaha_env.view import View
 
 
 @dataclass

@@ -5,12 +5,12 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from omaha_env.cards import Cards
-from omaha_env.checks import whole
-from omaha_env.engine import dealing
 from omaha_env.engine.state import NO_CARD
-from omaha_env.hand import Hand, Posts
-from omaha_env.rules import MAX_CHIPS, Rules
+from omaha_env.game.cards import Cards
+from omaha_env.game.hand import Hand
+from omaha_env.game.posts import Posted, Posts
+from omaha_env.game.rules import MAX_CHIPS, Rules
+from omaha_env.plumbing import whole
 
 
 def recorded_hand(
@@ -38,8 +38,16 @@ def recorded_hand(
         amounts = hand._by_seat(getattr(posts, name), name)
         chips[:, column] = [whole(amount, f"Each of the {name} posted", 0, most) for amount in amounts]
     blind_seats = [hand._seat(seat) for seat in (posts.small_blind_seat, posts.big_blind_seat) if seat is not None]
-    posted = sum(min(chips[seat, 1], max(stacks[seat] - chips[seat, 0], 0)) for seat in blind_seats)
-    dealer, missing = hand._dealer, max(sum(rules.blinds) - int(posted), 0)
-    dealing.start_posted(dealer.states, dealer.games, dealer.ranks, chips, blind_seats[-1], missing)
-    hand.posts = posts
+    totals = np.minimum(chips.cumsum(1), np.array(hand.stacks)[:, None])
+    paid = np.diff(totals, prepend=0)
+    missing = max(sum(rules.blinds) - int(paid[blind_seats, 1].sum()), 0)
+    hand._dealer.posted = np.array([Posted(posts, paid, missing)])
+    hand._dealer.start()
     return hand
+
+
+def forced_bets(hand: Hand) -> list[tuple[int, int, int]]:
+    """By seat, the ante, blind and dead chips that the stacks of a hand from a history could pay."""
+    if hand.posts is None:
+        raise ValueError("This hand is not from a history: its forced bets are those of its rules.")
+    return [tuple(chips) for chips in hand._dealer.posted[0].paid.tolist()]  # type: ignore[index]

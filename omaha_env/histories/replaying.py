@@ -1,13 +1,13 @@
 """Plays a transcript through the engine, and checks each move against it."""
 
-from omaha_env.cards import format_cards
 from omaha_env.engine.state import CALL, FOLD
-from omaha_env.hand import Hand
+from omaha_env.game.cards import format_cards
+from omaha_env.game.hand import Hand
+from omaha_env.game.moves import IllegalMove, Legal
 from omaha_env.histories.payouts import check_payout
 from omaha_env.histories.record import Record
 from omaha_env.histories.recorded_hand import recorded_hand
 from omaha_env.histories.transcript import Action, Mismatch, Money, Skip, Transcript
-from omaha_env.moves import IllegalMove, Legal
 
 _WHEN = ("before the flop", "on the flop", "on the turn", "on the river")
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from omaha_env.histories import pokerstars
-from omaha_env.text import encoding_of
+from omaha_env.histories.dialects import pokerstars
+from omaha_env.plumbing import encoding_of
 
 MAX_LINE = 100_000  # characters
 MAX_HAND = 1_000_000

@@ -6,11 +6,11 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
-from omaha_env.cards import RANKS, SUITS
-from omaha_env.checks import brief
 from omaha_env.engine.state import MAX_SEATS, NO_CARD
-from omaha_env.hand import Posts
-from omaha_env.rules import Rules
+from omaha_env.game.cards import RANKS, SUITS
+from omaha_env.game.posts import Posts
+from omaha_env.game.rules import Rules
+from omaha_env.plumbing import brief
 
 Chips = int | Fraction  # some writers pay fractions of a chip
 

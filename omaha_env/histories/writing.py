@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from omaha_env.cards import format_cards
-from omaha_env.checks import brief, whole
 from omaha_env.engine.state import CALL, FOLD, NO_CARD
-from omaha_env.hand import Hand
-from omaha_env.histories.dialect import GAMES, VERSION, VERSION_FIELD, swap_heads_up
+from omaha_env.game.cards import format_cards
+from omaha_env.game.hand import Hand
+from omaha_env.histories.phh_extensions import GAMES, VERSION, VERSION_FIELD, swap_heads_up
+from omaha_env.plumbing import brief, whole
 
 _CODES = {game: code for code, game in GAMES.items()}
 _STREET_CARDS = (slice(0, 0), slice(0, 3), slice(3, 4), slice(4, 5))

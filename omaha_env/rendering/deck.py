@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from omaha_env.cards import RANKS, SUITS
+from omaha_env.game.cards import RANKS, SUITS
 from omaha_env.rendering.canvas import Canvas, Colour, Point
 
 _INKS = {"c": (22, 128, 62), "d": (28, 98, 200), "h": (204, 36, 48), "s": (28, 30, 36)}

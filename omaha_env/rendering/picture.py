@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from omaha_env.plumbing import signed
 from omaha_env.rendering.canvas import Canvas, Colour, Point
 from omaha_env.rendering.deck import draw_cards
-from omaha_env.rendering.scene import STREETS, Scene, Seat, signed, winners
+from omaha_env.rendering.scene import STREETS, Scene, Seat, winners
 
 WIDTH, HEIGHT = 1200, 720  # multiples of 16, as video encoders want
 

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from omaha_env.checks import one_of
-from omaha_env.hand import Hand
+from omaha_env.game.hand import Hand
+from omaha_env.plumbing import encodable, one_of
 from omaha_env.rendering.scene import scene_of
 from omaha_env.rendering.text import scene_text
-from omaha_env.text import encodable
 
 if TYPE_CHECKING:
     from omaha_env.rendering.window import Window

@@ -1,18 +1,16 @@
 """What there is to see at a table. Text and pictures are made from this alone, so this alone hides the cards."""
 
-import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from omaha_env.checks import brief, whole
+from omaha_env.analysis.ranking import MadeHand, evaluate
+from omaha_env.engine.rules.showdown import halves
 from omaha_env.engine.state import CALL, FOLD, NO_CARD
-from omaha_env.evaluation import MadeHand, evaluate
-from omaha_env.hand import Award, Hand
-from omaha_env.moves import Move
-from omaha_env.text import printable
+from omaha_env.game.hand import Award, Hand
+from omaha_env.game.moves import Move
+from omaha_env.plumbing import brief, short_name, whole
 
 STREETS = ("Pre-flop", "Flop", "Turn", "River")
-NAME_WIDTH = 16
 
 
 class Seat(NamedTuple):
@@ -55,6 +53,8 @@ class Told(NamedTuple):
 
 
 class Scene(NamedTuple):
+    """What there is to see at a table, in words and numbers, for a display of your own."""
+
     game: str
     stakes: str
     stage: str
@@ -108,31 +108,6 @@ def winners(scene: Scene, share: Share) -> str:
     return f"shared by {', '.join(others)} and {last}" if others else f"to {last}"
 
 
-def signed(chips: int) -> str:
-    return f"{chips:+,}" if chips else "0"
-
-
-def cells(text: str) -> int:
-    """The columns that text takes up in a terminal."""
-    return sum(
-        0 if unicodedata.category(letter) in ("Mn", "Me") else 1 + (unicodedata.east_asian_width(letter) in "WF")
-        for letter in text
-    )
-
-
-def short_name(name: object) -> str:
-    """A name that is safe to print and fits. It loses its middle, since paths and versions differ at the ends."""
-    text = printable(name).strip()
-    if cells(text) <= NAME_WIDTH and len(text) <= 3 * NAME_WIDTH:
-        return text
-    start, end = text[:NAME_WIDTH], text[-NAME_WIDTH:]
-    while cells(start) > NAME_WIDTH // 2 - 2:
-        start = start[:-1]
-    while cells(end) > NAME_WIDTH // 2:
-        end = end[1:]
-    return f"{start}..{end}"
-
-
 def _names(names: Sequence[str] | None, seats: int) -> list[str]:
     if names is None:
         names = [""] * seats
@@ -182,9 +157,9 @@ def _pot_name(number: int, pots: int) -> str:
 
 
 def _shares(award: Award, seats: list[Seat], showdown: bool) -> list[Share]:
-    low_half = award.chips // 2 if award.low_winners else 0
+    high_half, low_half = halves.py_func(award.chips, bool(award.low_winners))  # type: ignore[attr-defined]
     highs, lows = award.high_winners, award.low_winners
-    shares = [Share("high" * showdown, award.chips - low_half, highs, seats[highs[0]].high)]
+    shares = [Share("high" * showdown, high_half, highs, seats[highs[0]].high)]
     if lows:
         shares.append(Share("low", low_half, lows, seats[lows[0]].low))
     return shares

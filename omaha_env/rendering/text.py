@@ -1,14 +1,8 @@
 """A scene as plain text, which is ASCII but for the names."""
 
-import textwrap
-from collections.abc import Sequence
-
-from omaha_env.cards import format_cards
-from omaha_env.rendering.scene import Scene, Seat, cells, signed, winners
-
-WIDTH = 79
-_LEAST_ROOM, _INDENT = 24, 8
-_GLUE = "\N{NO-BREAK SPACE}"  # keeps five cards on one line; it never reaches the output
+from omaha_env.game.cards import format_cards
+from omaha_env.plumbing.columns import GLUE, columns, signed
+from omaha_env.rendering.scene import Scene, Seat, winners
 
 
 def scene_text(scene: Scene) -> str:
@@ -35,7 +29,7 @@ def pot_lines(scene: Scene) -> list[str]:
             if share.made:
                 words += f" with {share.made.name}"
                 if len(share.winners) == 1 and share.made not in named:  # seats that tie hold different cards
-                    words += f" ({format_cards(share.made.cards, _GLUE)})"
+                    words += f" ({format_cards(share.made.cards, GLUE)})"
                     named.add(share.made)
             rows.append([f"{pot.name}:" if share is pot.shares[0] else "", words])
     return columns(rows, gap=" ")
@@ -47,22 +41,3 @@ def _remark(scene: Scene, seat: Seat) -> str:
     if scene.pots or not seat.live:
         return seat.status
     return ", ".join(filter(None, [seat.last_move, seat.status]))
-
-
-def columns(rows: Sequence[Sequence[str]], right: Sequence[int] = (), gap: str = "  ") -> list[str]:
-    """Line the columns up. The last one wraps within itself, or moves down a line if it is too narrow."""
-    widths = [max(map(cells, column)) for column in zip(*rows, strict=True)]
-    lines = []
-    for *fields, last in rows:
-        start = ""
-        for column, field in enumerate(fields):
-            padding = " " * (widths[column] - cells(field))
-            start += (padding + field if column in right else field + padding) + gap
-        room = WIDTH - cells(start) - (cells(last) - len(last))  # textwrap counts letters, and some are wide
-        if room < min(len(last), _LEAST_ROOM):
-            lines.append(start.rstrip())
-            start, room = " " * _INDENT, room + cells(start) - _INDENT
-        for part in textwrap.wrap(last, max(room, _LEAST_ROOM), break_on_hyphens=False) or [""]:
-            lines.append((start + part.replace(_GLUE, " ")).rstrip())
-            start = " " * cells(start)
-    return lines

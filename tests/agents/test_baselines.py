@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import omaha_agents
-from omaha_agents.starting_points import starting_rank
+from omaha_agents.baselines.starting_points import starting_rank
 from omaha_env import CALL, FOLD, Hand, Rules, Tables, parse_cards
 from omaha_experiments import tournament
 from omaha_experiments.tournaments.referee import gives_probabilities

@@ -20,6 +20,7 @@ STORED = Path(__file__).parents[1] / "experiments" / "stored" / "run-1" / "agent
 BOT = """
 import numpy as np
 from omaha_env import CALL, FOLD
+import threading
 
 class Base:
     def act(self, view, rng):
@@ -134,9 +135,10 @@ def test_a_network_that_does_not_fit(view, shape, message):
 
 
 def test_only_what_can_be_opened_is_saved(view, tmp_path):
-    odd = omaha_agents.from_torch(nn.Sequential(nn.Linear(encode(view).shape[1], 6), nn.LeakyReLU(0.3)))
-    for agent in (odd, omaha_agents.load("rules")):
-        with pytest.raises(ValueError, match=r"Only an agent|holds only"):
+    locked = omaha_agents.from_torch(nn.Linear(encode(view).shape[1], 6))
+    locked.network.lock, locked.network.__class__ = threading.Lock(), type("Own", (nn.Linear,), {})
+    for agent in (locked, omaha_agents.load("rules")):
+        with pytest.raises(ValueError, match=r"Only an agent|cannot be saved.*lock"):
             omaha_agents.save(agent, tmp_path / "agent")
     assert not (tmp_path / "agent").exists()
 
@@ -144,7 +146,7 @@ def test_only_what_can_be_opened_is_saved(view, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "upgrade"),
+        ({"format": 3}, "upgrade"),
         ({"layers": ["os.system"]}, "is not a layer"),
         ({"layers": ["linear"]}, "Unexpected key"),
         ({"encoding": "os:system"}, "encoding cannot be"),

@@ -10,7 +10,7 @@ from phevaluator import evaluate_omaha_cards
 from pokerkit import Automation, BettingStructure, Opening, Street
 
 from omaha_env import Hand, Rules, format_cards
-from omaha_env.evaluation import rank_hands
+from omaha_env.analysis.ranking import rank_hands
 from tests.env.against_model import Disagreement, same
 from tests.env.random_games import in_chips, random_deal, random_fields, random_move, random_stacks, random_temper
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from omaha_env import CALL, FOLD, Hand, Rules, Tables, encode, layout
-from omaha_env.reading import estimate_equity
+from omaha_env.analysis.features import estimate_equity
 
 
 def parts_of(view):

@@ -6,10 +6,10 @@ import pytest
 
 import omaha_env
 from omaha_env import CALL, FOLD, Actions, Hand, Rules, Tables, View, encode, layout, parse_cards
-from omaha_env.engine.holding import OUTS_SCALE
-from omaha_env.engine.layouts import RAISES_A_STREET
-from omaha_env.hand import hand_at
-from omaha_env.reading import estimate_equity
+from omaha_env.analysis.features import estimate_equity
+from omaha_env.encodings.cards import RAISES_A_STREET
+from omaha_env.engine.features.made_hands import OUTS_SCALE
+from omaha_env.game.hand import hand_at
 from tests.env.support import ENCODINGS, SESSIONS, STRUCTURES, Moody, own_encoder, pick
 
 
@@ -57,10 +57,10 @@ def test_hidden_cards_change_nothing_that_a_seat_is_shown(rules):
 
 
 def test_hidden_cards_change_nothing_in_tables_or_gymnasium():
-    env = omaha_env.SingleAgentEnv(seats=4, encoding="strength", opponents=[omaha_env.agent.RandomAgent()])
+    env = omaha_env.SingleAgentEnv(seats=4, encoding="strength", opponents=[omaha_env.game.agent.RandomAgent()])
     env.reset(seed=0)
     twin = pickle.loads(pickle.dumps(env))
-    twin._solo.dealer.states["deck"]["holes"][0, 1:4] = twin._solo.dealer.states["deck"]["holes"][0, [2, 3, 1]]
+    twin._tables.dealer.states["deck"]["holes"][0, 1:4] = twin._tables.dealer.states["deck"]["holes"][0, [2, 3, 1]]
     ours, theirs = env.step(1), twin.step(1)
     assert not ours[2]
     assert pickle.dumps(ours) == pickle.dumps(theirs)

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from omaha_env import equity, parse_cards, rank_hands
-from omaha_env.engine.rank_tables import rank_tables
-from omaha_env.engine.simulation import canonical_holes
+from omaha_env.engine.equity.simulation import canonical_holes
+from omaha_env.engine.ranking.tables import rank_tables
 
 
 def subsets(cards, size):

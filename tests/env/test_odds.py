@@ -5,7 +5,7 @@ from itertools import combinations
 import pytest
 
 from omaha_env import equity, parse_cards
-from omaha_env.odds import COUNTS
+from omaha_env.analysis.equities import COUNTS
 from tests.env.plain_model import best_high, best_low
 
 PAIR = ["AsKhQsJh", "AcKd5d7h"]

@@ -9,12 +9,13 @@ import numpy as np
 import pytest
 
 from omaha_env import CALL, Freezeout, Hand, Rules, format_cards
-from omaha_env.agent import RandomAgent
-from omaha_env.dealer import Dealer
-from omaha_env.hand import Posts, hand_at
+from omaha_env.game.agent import RandomAgent
+from omaha_env.game.dealer import Dealer
+from omaha_env.game.hand import hand_at
+from omaha_env.game.posts import Posts
 from omaha_env.histories.recorded_hand import recorded_hand
+from omaha_env.plumbing import cells
 from omaha_env.rendering import Renderer, render_image, render_text, renderer
-from omaha_env.rendering.scene import cells
 
 HOLES, BOARD = ["As2s9c9d", "KcKdJhTh", "Ah2d5c5d"], "3c4d8hKsQh"
 ODD_NAMES = [

@@ -240,7 +240,7 @@ def test_sb3_gets_final_observations_and_episodes():
     env = omaha_env.sb3.make_vec_env(16, opponents=[Caller()], encoding=own_encoder, seed=0)
     env.reset()
     for _ in range(4):
-        before = env._solo.observe()
+        before = env._tables.observe()
         _, rewards, ended, infos = env.step(np.ones(16, int))
     assert ended.all()
     assert [info["terminal_observation"][2:].tolist() for info in infos] == before[:, 2:].tolist()
@@ -301,7 +301,7 @@ def test_leaving_a_hand_after_folding_changes_nothing_that_is_learned(rules):
     def play(hurried):
         env, rng = omaha_env.sb3.make_vec_env(200, rules, opponents=[Moody()], seed=0), np.random.default_rng(0)
         if hurried:
-            env._solo.hurry()
+            env._tables.skip_after_fold()
         env.reset()
         return [[part.tobytes() for part in env.step(pick(env.action_masks(), rng))[:3]] for _ in range(20)]
 

@@ -25,7 +25,8 @@ def test_a_warm_start_does_not_wake_the_compiler():
 def test_a_change_in_any_engine_file_recompiles_even_where_the_install_is_read_only(tmp_path):
     package = tmp_path / "omaha_env"
     shutil.copytree(Path(omaha_env.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
-    (package / "engine" / "__pycache__").touch()  # a file in its place stops even root from writing there
+    for source in list(package.rglob("__init__.py")):
+        (source.parent / "__pycache__").touch()  # a file in its place stops even root from writing there
     environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
     code = "import omaha_env; print(omaha_env.rank_hands([[0, 4, 8, 12]], [[16, 20, 24, 50, 51]])[1][0])"
 
@@ -36,7 +37,7 @@ def test_a_change_in_any_engine_file_recompiles_even_where_the_install_is_read_o
     assert cold.stdout == warm.stdout != "0\n"
     assert "compiling" in cold.stderr
     assert "compiling" not in warm.stderr
-    with (package / "engine" / "bits.py").open("a") as file:
+    with (package / "engine" / "rules" / "pots.py").open("a") as file:
         file.write("# changed\n")
     assert "compiling" in run(tmp_path / "cache").stderr
     assert run(package / "engine" / "__pycache__" / "nowhere").stdout == cold.stdout

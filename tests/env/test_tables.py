@@ -40,7 +40,7 @@ def test_threads_and_reused_buffers_change_no_result(rules, some_rows):
 @pytest.mark.parametrize("some_rows", [False, True])
 def test_stepping_a_large_batch_in_parts_changes_no_result(some_rows, monkeypatch):
     expected = playthrough(SESSIONS[2], some_rows=some_rows)
-    monkeypatch.setattr("omaha_env.tables._ROWS_A_PART", 70)
+    monkeypatch.setattr("omaha_env.batch.stepper._ROWS_A_PART", 70)
     for settings in ({}, {"copy": False}, {"threads": 2, "copy": False}):
         assert playthrough(SESSIONS[2], some_rows=some_rows, **settings) == expected
 

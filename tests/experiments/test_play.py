@@ -9,7 +9,6 @@ import pytest
 
 from omaha_agents.human import Human
 from omaha_env import CALL, Rules
-from omaha_env.dealer import Dealer
 from omaha_experiments.cli import main
 from omaha_experiments.live_game import LiveGame
 
@@ -17,6 +16,8 @@ CALLS = "c\n" * 2000
 SHOVES = "all-in\nc\n" * 500
 BOTS = """
 import numpy as np
+from omaha_env import Tables
+from omaha_env.engine.tables.stepping import DEAL
 
 class Folder:
     def act(self, view, rng):
@@ -107,16 +108,19 @@ def test_unseen_cards_change_neither_the_screen_nor_the_file(omaha, monkeypatch)
         return omaha("play", *arguments, typed="pot\nc\n" * 100).out.replace(path, ""), saved(path)
 
     def swap_for_undealt_cards(seat):
-        def deal(dealer, rows):
-            honest(dealer, rows)
-            state = dealer.states[0]
+        def advance(tables, task, rows, choices):
+            step = honest(tables, task, rows, choices)
+            if task != DEAL:
+                return step
+            state = tables._dealer.states[0]
             holes = state["deck"]["holes"]
             holes[seat] = np.setdiff1d(np.arange(52), [*holes[:3].flat, *state["deck"]["board"]])[:4]
             state["table"]["hole"] = holes[state["table"]["seat"]]
+            return step
 
-        monkeypatch.setattr(Dealer, "deal", deal)
+        monkeypatch.setattr(Tables, "_advance", advance)
 
-    honest, (screen, hands) = Dealer.deal, game("a.phhs")
+    honest, (screen, hands) = Tables._advance, game("a.phhs")
     assert screen.count("folder folds") == screen.count("Showdown") == 6
     swap_for_undealt_cards(2)
     assert game("b.phhs") == (screen, hands)

@@ -11,10 +11,10 @@ from omaha_env import Actions, CashSession, Freezeout, Hand, Rules, layout, pars
 from omaha_experiments import run, tournament
 from omaha_experiments.config.schema import TrainSection
 from omaha_experiments.spreadsheets import read_metrics
-from omaha_experiments.training.every_seat import EverySeat
-from omaha_experiments.training.face_up_tables import FaceUpTables
-from omaha_experiments.training.muon import Muon
-from omaha_experiments.training.rollouts import Turn, returns_of
+from omaha_experiments.training.policy_gradient.learner import PolicyGradientLearner
+from omaha_experiments.training.policy_gradient.muon import Muon
+from omaha_experiments.training.policy_gradient.privileged_tables import PrivilegedTables
+from omaha_experiments.training.policy_gradient.rollouts import Turn, returns_of
 from tests.env.support import pick
 from tests.experiments.support import TINY, outcome
 
@@ -28,7 +28,7 @@ def quick_reports(monkeypatch):
 
 
 def play_round(rules, count, choose, without_luck):
-    tables = FaceUpTables(rules, count, 0, "compact", Actions(rules), without_luck)
+    tables = PrivilegedTables(rules, count, 0, "compact", Actions(rules), without_luck)
     turns, turn = [], tables.deal()
     while len(turn.table):
         turns.append(turn)
@@ -43,15 +43,15 @@ def test_each_decision_is_paid_what_its_own_seat_gains_from_then_on(rules):
     whole = Turn(*map(np.concatenate, zip(*turns, strict=True)))
     nothing = np.zeros(len(whole.seat))
     returns = returns_of(turns, tables.scores(), nothing, nothing, nothing + 1)
-    assert returns + whole.score == pytest.approx(tables.dealer.hand_rewards[whole.table, whole.seat], abs=1e-4)
+    assert returns + whole.score == pytest.approx(tables.tables.stats().rewards[whole.table, whole.seat], abs=1e-4)
     assert (whole.stakes[whole.mask[:, 0], 0] == 0).all()
 
 
 def test_the_critic_sees_the_other_hand_and_the_policy_does_not():
     def on_the_river(rival):
-        tables = FaceUpTables(Rules(), 1, 0, "compact", Actions(Rules()))
+        tables = PrivilegedTables(Rules(), 1, 0, "compact", Actions(Rules()))
         first = tables.deal().seat[0]
-        deck = tables.dealer.states["deck"]
+        deck = tables.tables._dealer.states["deck"]
         deck["board"][0] = parse_cards("QsTs4sJhKd")
         deck["holes"][0, [1 - first, first]] = parse_cards("9s8s2d2c"), parse_cards(rival)
         return [tables.play(np.array([1])) for _ in range(6)][-1]
@@ -116,7 +116,10 @@ def test_it_solves_kuhn_poker():
 
 
 def test_it_learns_omaha():
-    learner, budget = EverySeat(Rules("limit"), TrainSection(algorithm="regularised-pg", batch_size=512), 0), 100_000
+    learner, budget = (
+        PolicyGradientLearner(Rules("limit"), TrainSection(algorithm="regularised-pg", batch_size=512), 0),
+        100_000,
+    )
     untrained = learner.agent()
     while learner.decisions < budget:
         learner.learn(learner.decisions / budget)
@@ -135,9 +138,9 @@ def test_it_learns_omaha():
 )
 def test_a_run_that_died_goes_on_as_if_it_had_not(changes, tmp_path, monkeypatch):
     run(SMALL, tmp_path / "whole", changes)
-    learn = EverySeat.learn
+    learn = PolicyGradientLearner.learn
     with monkeypatch.context() as patch:
-        patch.setattr(EverySeat, "learn", lambda self, done: learn(self, done) if done < 0.6 else 1 / 0)
+        patch.setattr(PolicyGradientLearner, "learn", lambda self, done: learn(self, done) if done < 0.6 else 1 / 0)
         with pytest.raises(ZeroDivisionError):
             run(SMALL, tmp_path / "broken", changes)
     assert list((tmp_path / "broken" / "checkpoints").iterdir())
@@ -152,7 +155,7 @@ def test_a_network_with_bet_sizes_can_start_a_limit_run(tmp_path):
     omaha_agents.save(start, tmp_path)
     settings = TrainSection(algorithm="regularised-pg", start=str(tmp_path), network=[], tables=2)
     view = Hand(Rules("limit"), seed=0).view()
-    ours = EverySeat(Rules("limit"), settings, 0).agent().probabilities(view)[1]
+    ours = PolicyGradientLearner(Rules("limit"), settings, 0).agent().probabilities(view)[1]
     assert ours == pytest.approx(start.probabilities(view)[1][:, [0, 1, 5]])
 
 

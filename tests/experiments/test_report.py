@@ -17,8 +17,8 @@ from matplotlib.image import imread
 
 from omaha_env import Freezeout, Rules
 from omaha_experiments import tournament
+from omaha_experiments.attacks.exploit import LOWER_BOUND
 from omaha_experiments.config.schema import METHODS
-from omaha_experiments.exploits.attacks import LOWER_BOUND
 from omaha_experiments.report import lines, numbers, write_report, write_study_figure
 from omaha_experiments.report.lettering import Lettering
 from omaha_experiments.report.paper import study_figure

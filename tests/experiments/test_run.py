@@ -21,7 +21,7 @@ from omaha_experiments.spreadsheets import read_metrics
 from omaha_experiments.stopping import Stopped
 from omaha_experiments.training import trainer
 from omaha_experiments.training.checkpoints import latest_checkpoint
-from omaha_experiments.training.self_play import SelfPlay
+from omaha_experiments.training.sb3.learner import SB3Learner
 from tests.experiments.support import TINY, outcome
 
 STORED = Path(__file__).parent / "stored" / "run-1"
@@ -41,14 +41,14 @@ def quick_reports(monkeypatch):
 
 def interrupt(monkeypatch, at, how):
     """Calls `how` once, during the rollout that starts at `at` decisions."""
-    learn, to_do = SelfPlay.learn, [how]
+    learn, to_do = SB3Learner.learn, [how]
 
     def learn_and_interrupt(self, done):
         if self.decisions == at and to_do:
             to_do.pop()()
         return learn(self, done)
 
-    monkeypatch.setattr(SelfPlay, "learn", learn_and_interrupt)
+    monkeypatch.setattr(SB3Learner, "learn", learn_and_interrupt)
 
 
 def crash():

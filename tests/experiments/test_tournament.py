@@ -12,10 +12,10 @@ from scipy import stats
 
 import omaha_agents
 from omaha_env import CALL, FOLD, CashSession, Freezeout, Hand, Rules
-from omaha_env.agent import RandomAgent
-from omaha_env.checks import seed_key
-from omaha_env.engine.luck import PLAIN_WEIGHTS, TERMS
+from omaha_env.engine.equity.luck import PLAIN_WEIGHTS, TERMS
+from omaha_env.game.agent import RandomAgent
 from omaha_env.histories import read_hands
+from omaha_env.plumbing import seed_key
 from omaha_experiments import tournament
 from omaha_experiments.tournaments.batch import Job, play_batch
 from omaha_experiments.tournaments.estimates import Curve, LuckWeights, Rates

@@ -1,0 +1,7 @@
+"""Agents that play from a torch network. Importing this loads torch."""
+
+from omaha_agents.networks.agent import NetworkAgent
+from omaha_agents.networks.layers import AsFloats, layers_of
+from omaha_agents.networks.sb3 import sb3_network
+
+__all__ = ["AsFloats", "NetworkAgent", "layers_of", "sb3_network"]

@@ -1,0 +1,134 @@
+"""Agent folders: `agent.json` and `weights.safetensors`. Opening one runs no code, unless it is trusted."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import safetensors
+import safetensors.torch
+import torch
+from torch import nn
+
+from omaha_agents.networks import author_code
+from omaha_agents.networks.agent import NetworkAgent
+from omaha_agents.networks.layers import AsFloats, Normalize, layers_of
+from omaha_env import Rules
+from omaha_env.plumbing import brief, read_small, suggest, whole, write_whole
+
+FORMAT = 2  # which adds the author's code. What format 1 can hold is written in it, for earlier releases
+DESCRIPTION, WEIGHTS, PICKLE, CODE = "agent.json", "weights.safetensors", "agent.pickle", "code"
+_MAX_DESCRIPTION = 1 << 20
+_MAX_LAYERS = 1000
+_ACTIVATIONS: dict[str, type[nn.Module]] = {
+    "relu": nn.ReLU,
+    "tanh": nn.Tanh,
+    "elu": nn.ELU,
+    "gelu": nn.GELU,
+    "silu": nn.SiLU,
+    "leaky-relu": nn.LeakyReLU,
+}
+
+
+def _name(layer: nn.Module) -> str | None:
+    if type(layer) is nn.Linear:
+        return "linear"
+    if type(layer) is Normalize:
+        return "normalize"
+    for name, kind in _ACTIVATIONS.items():
+        if type(layer) is kind and layer.extra_repr().removesuffix("inplace=True").rstrip(", ") == kind().extra_repr():
+            return name
+    return None
+
+
+def _contents(agent: NetworkAgent) -> tuple[dict[str, Any], dict[str, torch.Tensor], dict[str, bytes]]:
+    """What the description says of the network and encoding, the weights, and any other files."""
+    layers = layers_of(agent.network)
+    names = [_name(layer) for layer in layers]
+    if all(names) and not callable(agent.encoding):
+        weights = {name: tensor.clone().contiguous() for name, tensor in nn.Sequential(*layers).state_dict().items()}
+        return {"format": 1, "layers": names, "encoding": agent.encoding}, weights, {}
+    packed = author_code.pack((agent.network, agent.encoding))
+    code = {"files": sorted(packed.files), "python": packed.python}
+    files = {f"{CODE}/{name}": source for name, source in packed.files.items()} | {PICKLE: packed.pickled}
+    return (
+        {"format": FORMAT, "code": code, "encoding": None if callable(agent.encoding) else agent.encoding},
+        packed.tensors,
+        files,
+    )
+
+
+def save_agent(agent: NetworkAgent, folder: Path) -> None:
+    description, weights, files = _contents(agent)
+    description |= {
+        "bet_sizes": agent.bet_sizes,
+        "greedy": agent.greedy,
+        "illegal": "nearest" if agent.nearest else "raise",
+        "rules": None if agent.rules is None else agent.rules.to_dict(),
+    }
+    if agent.other_games:
+        description["other_games"] = [game.to_dict() for game in agent.other_games]
+    for name, contents in (files | {WEIGHTS: safetensors.torch.save(weights)}).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_whole(folder / name, contents)
+    write_whole(folder / DESCRIPTION, json.dumps(description, indent=2) + "\n")
+
+
+def _build(names: list[str], weights: dict[str, torch.Tensor]) -> nn.Sequential:
+    """Sizes come from the weights, so a description cannot ask for more memory than the file takes."""
+    if not isinstance(names, list) or len(names) > _MAX_LAYERS:
+        raise ValueError(f"layers must be a list of at most {_MAX_LAYERS} names.")
+    layers: list[nn.Module] = []
+    for index, name in enumerate(names):
+        if name == "linear":
+            outputs, inputs = weights[f"{index}.weight"].shape
+            layers.append(nn.Linear(inputs, outputs, bias=f"{index}.bias" in weights, device="meta"))
+        elif name == "normalize":
+            layers.append(Normalize(*(weights[f"{index}.{part}"] for part in ("mean", "deviation", "clip"))))
+        elif name in _ACTIVATIONS:
+            layers.append(_ACTIVATIONS[name]())
+        else:
+            raise ValueError(f"{brief(name)} is not a layer. {suggest(name, ['linear', 'normalize', *_ACTIVATIONS])}")
+    network = nn.Sequential(*layers)
+    network.load_state_dict({name: tensor.float() for name, tensor in weights.items()}, assign=True)
+    return nn.Sequential(AsFloats(), network)
+
+
+def _describe(folder: Path) -> dict[str, Any]:
+    description = json.loads(read_small(folder / DESCRIPTION, _MAX_DESCRIPTION))
+    if whole(description["format"], "its format", 1, 10**6) > FORMAT:
+        raise ValueError(f"its format is {brief(description['format'])}, and this release reads {FORMAT}: upgrade.")
+    return description
+
+
+def _run_code(folder: Path, code: dict[str, Any], weights: dict[str, torch.Tensor], trust_code: bool) -> Any:
+    if not trust_code:
+        raise ValueError(
+            f"it needs its author's code, in {CODE}/ and {PICKLE}, which can do anything that you can. "
+            "If you trust it, give --trust-code, or load(folder, trust_code=True)."
+        )
+    if code["python"] not in (None, author_code.PYTHON):
+        raise ValueError(
+            f"some of its code had no file of its own, so it opens only in Python {brief(code['python'])}."
+        )
+    return author_code.unpack((folder / PICKLE).read_bytes(), weights, folder / CODE)
+
+
+def load_agent(folder: Path, trust_code: bool = False) -> NetworkAgent:
+    try:
+        description, weights = _describe(folder), safetensors.torch.load((folder / WEIGHTS).read_bytes())
+        if "code" in description:
+            network, encoding = _run_code(folder, description["code"], weights, trust_code)
+        else:
+            network, encoding = _build(description["layers"], weights), description["encoding"]
+        rules = None if description["rules"] is None else Rules().replace(**description["rules"])
+        settings = {key: description[key] for key in ("bet_sizes", "greedy", "illegal")}
+        others = [Rules().replace(**game) for game in description.get("other_games", [])]
+        return NetworkAgent(network, encoding, rules=rules, other_games=others, **settings)
+    except KeyError as error:
+        raise ValueError(f"The agent in {folder} cannot be opened: it has no entry {error}.") from error
+    except safetensors.SafetensorError as error:
+        raise ValueError(f"The agent in {folder} cannot be opened: {WEIGHTS} is damaged ({error}).") from error
+    except json.JSONDecodeError as error:
+        raise ValueError(f"The agent in {folder} cannot be opened: {DESCRIPTION} is not JSON ({error}).") from error
+    except (ValueError, TypeError, RuntimeError, OSError) as error:
+        raise ValueError(f"The agent in {folder} cannot be opened: {error}") from error

@@ -1,0 +1,1 @@
+"""`regularised-pg`."""

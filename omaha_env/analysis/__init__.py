@@ -1,0 +1,16 @@
+"""What cards are worth. `evaluate`, `rank_hands`, `equity` and `Luck` are in `omaha_env` itself."""
+
+from omaha_env.analysis.equities import DEFAULT_SAMPLES, HandOdds, Odds
+from omaha_env.analysis.features import estimate_equity, made_hand_features
+from omaha_env.analysis.luck import showdown_shares
+from omaha_env.engine.features.made_hands import OUTS_SCALE
+
+__all__ = [
+    "DEFAULT_SAMPLES",
+    "OUTS_SCALE",
+    "HandOdds",
+    "Odds",
+    "estimate_equity",
+    "made_hand_features",
+    "showdown_shares",
+]

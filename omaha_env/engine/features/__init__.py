@@ -1,0 +1,1 @@
+"""What several encodings, the baselines or critics read from a table."""

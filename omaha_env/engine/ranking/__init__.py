@@ -1,0 +1,1 @@
+"""Ranking hands, high and low."""

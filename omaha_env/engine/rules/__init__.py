@@ -1,0 +1,1 @@
+"""The rules of docs/rules.md: betting, showdowns, pots and sessions."""

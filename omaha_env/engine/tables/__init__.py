@@ -1,0 +1,1 @@
+"""The kernels that deal, step, copy and observe many tables."""

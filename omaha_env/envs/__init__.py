@@ -1,0 +1,1 @@
+"""The PettingZoo, Gymnasium and Stable-Baselines3 environments."""

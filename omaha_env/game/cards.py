@@ -1,0 +1,60 @@
+"""Cards as numbers and as text. A card is `4 * rank + suit`."""
+
+import re
+from collections.abc import Iterable
+
+from omaha_env.plumbing import brief, whole
+
+RANKS = "23456789TJQKA"
+SUITS = "cdhs"
+
+Cards = str | Iterable[int | str]
+
+_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", "cdhscdhs", "\ufe0e\ufe0f\ufeff")
+_WORD = re.compile(r"(?:10|[^\s,;\[\]()-])[^\s,;\[\]()-]?")
+
+
+def _read_card(word: str) -> int:
+    rank, suit = word[:-1].upper().replace("10", "T"), word[-1].lower()
+    if len(rank) != 1 or rank not in RANKS or suit not in SUITS:
+        raise ValueError(
+            f"{brief(word)} is not a card. A card is a rank ({' '.join(RANKS)}, or 10) and a suit ({' '.join(SUITS)}), "
+            "such as As or Td."
+        )
+    return 4 * RANKS.index(rank) + SUITS.index(suit)
+
+
+def parse_cards(cards: Cards) -> list[int]:
+    """Card numbers from text as people type it, or from numbers.
+
+    >>> parse_cards("As Kd") == parse_cards("as,kd") == parse_cards("A♠K♦") == [51, 45]
+    True
+    """
+    if not isinstance(cards, Iterable) or isinstance(cards, bytes):
+        raise ValueError(f"Cards must be text such as 'As Kd' or a list of card numbers, not {brief(cards)}.")
+    numbers: list[int] = []
+    for part in [cards] if isinstance(cards, str) else cards:
+        if isinstance(part, str):
+            found: Iterable[int] = (_read_card(word[0]) for word in _WORD.finditer(part.translate(_SYMBOLS)))
+        else:
+            found = [whole(part, "A card number", 0, 51)]
+        for card in found:
+            numbers.append(card)
+            refuse_repeats(numbers)
+    return numbers
+
+
+def refuse_repeats(cards: list[int]) -> None:
+    if len(set(cards)) < len(cards):
+        repeated = next(card for card in cards if cards.count(card) > 1)
+        raise ValueError(f"{format_cards([repeated])} is given twice, and the deck has each card once.")
+
+
+def format_cards(cards: Iterable[int], separator: str = " ") -> str:
+    """Text from card numbers; an unknown or undealt card, -1, is `??`.
+
+    >>> format_cards([51, 45, -1])
+    'As Kd ??'
+    """
+    numbers = [whole(card, "A card number", -1, 51) for card in cards]
+    return separator.join("??" if card < 0 else RANKS[card // 4] + SUITS[card % 4] for card in numbers)

@@ -1,0 +1,79 @@
+"""Imports what a user names: `package.module:name`, or `file.py[:name]`."""
+
+import hashlib
+import importlib
+import re
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import cloudpickle
+
+from omaha_env.plumbing.checks import suggest
+
+_IN_FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
+_IN_MODULE = re.compile(r"([^\W\d]\w*(?:\.\w+)*):(\w+)")
+
+
+def names_code(spec: str) -> bool:
+    return bool(_IN_FILE.fullmatch(spec) or _IN_MODULE.fullmatch(spec))
+
+
+def _search_last(folder: Path) -> None:
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+
+
+def _import_file(path: Path) -> ModuleType:
+    # Two bots may both be called bot.py.
+    name = "omaha_bot_" + hashlib.sha256(bytes(path.resolve())).hexdigest()[:16]
+    module = ModuleType(name)
+    module.__file__ = str(path.resolve())
+    folder, before = path.resolve().parent, set(sys.modules)
+    sys.modules[name] = module
+    sys.path.insert(0, str(folder))
+    try:
+        exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
+    finally:
+        sys.path.remove(str(folder))
+        _forget_neighbours(folder, set(sys.modules) - before - {name})
+    _search_last(folder)  # for what it imports later
+    cloudpickle.register_pickle_by_value(module)  # other processes cannot import it by that name
+    return module
+
+
+def _forget_neighbours(folder: Path, imported: set[str]) -> None:
+    """Two bots may each have a strategy.py beside them, and each must get its own."""
+    own = {name for name in imported if (folder / f"{name}.py").exists() or (folder / name / "__init__.py").exists()}
+    for name in imported:
+        if name.partition(".")[0] in own and not name.startswith(("omaha_env", "omaha_agents", "omaha_experiments")):
+            del sys.modules[name]
+
+
+def import_named(spec: str) -> tuple[ModuleType, Any]:
+    """The module, and the object named in it, if any."""
+    in_file = _IN_FILE.fullmatch(spec)
+    match = in_file or _IN_MODULE.fullmatch(spec)
+    if match is None:
+        raise ValueError(f"{spec!r} is neither 'package.module:name' nor 'file.py:name'.")
+    source, name = match.groups()
+    if in_file and not Path(source).expanduser().is_file():
+        raise ValueError(f"There is no file {source}.")
+    _search_last(Path.cwd())
+    try:
+        module = _import_file(Path(source).expanduser()) if in_file else importlib.import_module(source)
+    except (Exception, SystemExit) as error:
+        raise ValueError(f"Importing {source} failed with {type(error).__name__}: {error}") from error
+    if name is not None and not hasattr(module, name):
+        raise ValueError(f"{source} has nothing called {name!r}. {suggest(name, defined_in(module))}")
+    return module, None if name is None else getattr(module, name)
+
+
+def defined_in(module: ModuleType) -> dict[str, Any]:
+    """The public classes and functions that a module defines itself."""
+    return {
+        name: value
+        for name, value in vars(module).items()
+        if getattr(value, "__module__", None) == module.__name__ and callable(value) and not name.startswith("_")
+    }
