@@ -1,5 +1,6 @@
 import json
 import shutil
+import threading
 from pathlib import Path
 
 import cloudpickle
@@ -20,7 +21,6 @@ STORED = Path(__file__).parents[1] / "experiments" / "stored" / "run-1" / "agent
 BOT = """
 import numpy as np
 from omaha_env import CALL, FOLD
-import threading
 
 class Base:
     def act(self, view, rng):

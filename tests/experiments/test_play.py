@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from omaha_env import Tables
+from omaha_env.engine.tables.stepping import DEAL
 from omaha_agents.human import Human
 from omaha_env import CALL, Rules
 from omaha_experiments.cli import main
@@ -16,8 +18,6 @@ CALLS = "c\n" * 2000
 SHOVES = "all-in\nc\n" * 500
 BOTS = """
 import numpy as np
-from omaha_env import Tables
-from omaha_env.engine.tables.stepping import DEAL
 
 class Folder:
     def act(self, view, rng):
