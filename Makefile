@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+BOUNDS := branching luck memory_safety playthroughs properties
 
-.PHONY: quickstart test test-oldest lint bench
+.PHONY: quickstart test test-oldest test-bounds lint bench
 
 quickstart: .venv/installed
 	$(BIN)/omaha run quickstart
@@ -14,6 +15,9 @@ test-oldest:
 	$(PYTHON) -m venv .venv-oldest
 	.venv-oldest/bin/python -m pip install --quiet --constraint constraints-oldest.txt --editable . pytest hypothesis
 	.venv-oldest/bin/python -m pytest tests/env/test_aec.py tests/env/test_single_agent.py tests/env/test_playthroughs.py
+
+test-bounds: .venv/installed-test
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -n 2 $(addprefix tests/env/test_,$(addsuffix .py,$(BOUNDS)))
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

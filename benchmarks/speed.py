@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 import omaha_agents
-from benchmarks import contenders, costs
+from benchmarks import contenders, costs, search
 from benchmarks.timing import Work, machine, rates, ratio, spread
 from omaha_env import Rules, Tables, encode, layout
 from omaha_env.analysis import estimate_equity
@@ -82,6 +82,16 @@ def cards() -> None:
     )
     share = ratio([rate / 100_000 for rate in measured["peer"]], measured["equity"], 2)
     show("exact equities", spread(measured["equity"]), f"{share} of the time of its 100,000 hands")
+
+
+def branching() -> None:
+    for name in ("call", "random", "rules", "champion"):
+        agent = omaha_agents.load(name)
+        works = {"loop": search.hand_by_hand(agent), "1": search.batched(agent, 1), "32": search.batched(agent, 32)}
+        measured = rates(works, 5)
+        for count in ("1", "32"):
+            times = ratio(measured[count], measured["loop"])
+            show(f"flat Monte Carlo with `{name}`, {count} at once", spread(measured[count]), f"{times} × the loop")
 
 
 def accuracy() -> None:
@@ -165,7 +175,7 @@ def plot(path: str) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (batched, threads, aec, cards, accuracy, scaling, start_up)}
+    parts = {part.__name__: part for part in (batched, threads, aec, cards, branching, accuracy, scaling, start_up)}
     parts |= {
         part.__name__: lambda part=part: [show(*row) for row in part()] for part in (costs.training, costs.memory)
     }

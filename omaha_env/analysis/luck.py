@@ -47,7 +47,7 @@ class Luck:
         self._shares, self._marks = np.zeros(by_seat), np.zeros((len(tables), 2), np.int64)
         self.terms = np.zeros((*by_seat, luck.TERMS))
         if tables._dealt:
-            luck.follow_deal(*self._arguments(self._dealer.rows), False)
+            luck.follow_deal(False, *self._arguments(self._dealer.rows))
         tables._followers.append(self._follow)
 
     def _arguments(self, rows: np.ndarray) -> tuple[Any, ...]:
@@ -56,7 +56,7 @@ class Luck:
 
     def _follow(self, rows: np.ndarray, dealt: bool) -> None:
         if dealt:
-            luck.follow_deal(*self._arguments(rows), True)
+            luck.follow_deal(True, *self._arguments(rows))
         luck.follow_board(*self._arguments(rows))
 
     def note_draws(self, moves: Any, probs: Any, drawn: Any, rows: Any = None) -> None:

@@ -192,7 +192,7 @@ class SingleAgentTables:
         try:
             self.dealer.play(moves, rows)
         except IllegalMove as error:
-            index = self.lineup.seated[error.table, self.dealer.seat[error.table]]
+            index = int(self.lineup.seated[error.table, self.dealer.seat[error.table]])
             name = type(self.lineup.agents[index]).__name__
             raise IllegalMove(f"Opponent {index} ({name}) broke the rules. {error}") from None
 

@@ -1,6 +1,7 @@
 """Runs the stepping kernel over a dealer's tables, and looks after the arrays that it writes."""
 
 import functools
+import operator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ from omaha_env.game.rules import Rules
 from omaha_env.plumbing import flag, whole
 
 NO_OBS = np.empty((0, 0), np.float32)  # for a kernel that is to write none
+_reported = operator.attrgetter(*Report._fields)
 _ROWS_A_THREAD = 128  # waking a thread costs more than stepping fewer
 _ROWS_A_PART = 2048  # about what the processor's cache holds
 
@@ -131,7 +133,7 @@ class Stepper:
         dealer, (actions, encoder, threads, _, deal_on) = self.dealer, self.settings
         engine = (dealer.states, dealer.writable_histories(), dealer.games, dealer.ranks, actions._menus)
         lookups = None if encoder is None else encoder.lookups
-        report = Report(*(getattr(step, name) for name in Report._fields))
+        report = Report(*_reported(step))
         outputs = (self._allowed, report, lookups, NO_OBS if lookups is None else step.obs)
 
         in_order = rows is dealer.rows  # so each thread can look after its own rows of the step

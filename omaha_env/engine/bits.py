@@ -4,9 +4,12 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.types.containers import BaseTuple
 from numba.extending import intrinsic
 
 from omaha_env.engine.jit import compiled
+
+CACHE_LINE = 64
 
 
 @intrinsic
@@ -32,7 +35,7 @@ def highest(typing: Any, members: Any) -> Any:
 
 
 def _holds_an_array(kind: Any) -> bool:
-    return any(map(_holds_an_array, kind)) if isinstance(kind, types.BaseTuple) else isinstance(kind, types.Array)
+    return any(map(_holds_an_array, kind)) if isinstance(kind, BaseTuple) else isinstance(kind, types.Array)
 
 
 def _on_the_stack(element: Any) -> Any:
@@ -43,6 +46,7 @@ def _on_the_stack(element: Any) -> Any:
             raise TypeError(f"{context.fndesc.qualname} makes scratch arrays, so it must not return an array.")
         size, stride = (context.get_constant(types.intp, number) for number in (64, element.bitwidth // 8))
         data = cgutils.alloca_once(builder, context.get_data_type(element), size=size.constant)
+        data.align = CACHE_LINE  # reading back a store that crosses two lines stalls the processor
         array = context.make_array(array_type)(context, builder)
         context.populate_array(array, data=data, shape=[size], strides=[stride], itemsize=stride, meminfo=None)
         return array._getvalue()

@@ -56,7 +56,11 @@ class OmahaEnv(AECEnv):
         self._renderer = None if self.render_mode is None else Renderer(self.render_mode)
         self._encoder, self._nearest = encoder_for(encoding, self.rules), is_nearest(illegal)
         self._dealer = Dealer(self.rules, 1, None)
-        self._copy = records(Table)
+        self._copy, self._action_count, self._one_observation = (
+            records(Table),
+            len(self.actions),
+            (1, *self._encoder.shape),
+        )
         self._dealt, self._steps = False, 0
         self._last_hand: Hand | None = None
 
@@ -100,11 +104,11 @@ class OmahaEnv(AECEnv):
         """Deal until a seat has a decision or, if it may, the session ends."""
         dealer = self._dealer
         dealer.deal(dealer.rows)
-        if dealer.seat[0] == NOBODY:
+        if (seat := dealer.seat[0]) == NOBODY:
             self._dealt = False  # in case no decision ever comes
             play_to_decision(dealer, dealer.rows, functools.partial(self._deal_on, may_end=may_end))
-            self._dealt = True
-        if (seat := dealer.seat[0]) == NOBODY:
+            self._dealt, seat = True, dealer.seat[0]
+        if seat == NOBODY:
             self._end()
         else:
             self.agent_selection = self.possible_agents[seat]
@@ -155,11 +159,11 @@ class OmahaEnv(AECEnv):
             number = -1 if isinstance(action, bool) else operator.index(action)
         except TypeError:
             number = -1
-        if not 0 <= number < len(self.actions):
+        if not 0 <= number < self._action_count:
             raise self.actions._refusal(self.view(), action)
         seat, allowed = stepping.act_once(
             dealer.states,
-            dealer.writable_histories(),
+            *dealer.writable_histories(),
             dealer.games,
             dealer.ranks,
             self.actions._menus,
@@ -245,14 +249,13 @@ class OmahaEnv(AECEnv):
     def observe(self, agent: str) -> dict[str, np.ndarray]:
         """What any seat sees. Only the seat to act has legal actions."""
         dealer, encoder, seat = self._table(), self._encoder, self._seat(agent)
-        mask = np.zeros(len(self.actions), np.int8)
+        mask = np.zeros(self._action_count, np.int8)
         if (lookups := encoder.lookups) is None:
             observations, out = encoder(dealer.view(dealer.rows, seat)), NO_OBS
         else:
-            observations = out = np.empty((1, *encoder.shape), encoder.dtype)
-        stepping.observe_once(
-            dealer.states, dealer.histories, self.actions._menus, seat, self._copy, mask, lookups, out
-        )
+            observations = out = np.empty(self._one_observation, encoder.dtype)
+        moves, spans, _ = dealer.histories
+        stepping.observe_once(dealer.states, moves, spans, self.actions._menus, seat, self._copy, mask, lookups, out)
         return {"observation": observations[0], "action_mask": mask}
 
     def view(self, agent: str | None = None) -> View:

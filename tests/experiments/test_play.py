@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from omaha_env import Tables
-from omaha_env.engine.tables.stepping import DEAL
 from omaha_agents.human import Human
-from omaha_env import CALL, Rules
+from omaha_env import CALL, Rules, Tables
+from omaha_env.engine.tables.stepping import DEAL
 from omaha_experiments.cli import main
 from omaha_experiments.live_game import LiveGame
 

@@ -38,6 +38,6 @@ class PrivilegedTables:
         raised = np.maximum(self._moves - (view.bets[own] + view.to_call)[:, None], 0)
         stakes = (self._moves != FOLD) * (pot[:, None] + 2 * raised)
         obs = encode(view, self._encoding).astype(np.float32, copy=False)
-        amounts = ((chips / unit).astype(np.float32) for chips in (pot, stakes))
+        pot, stakes = ((chips / unit).astype(np.float32) for chips in (pot, stakes))
         obs = obs.reshape(len(rows), np.prod(obs.shape[1:]))
-        return Turn(rows, own[1], obs, self._luck.privileged_features(rows), mask, *amounts, self.scores(rows)[own])
+        return Turn(rows, own[1], obs, self._luck.privileged_features(rows), mask, pot, stakes, self.scores(rows)[own])

@@ -32,8 +32,8 @@ def simulate_hands(hands: Array) -> dict[str, Array]:
     heads_up = shares[..., 1:].mean(1)
     equity = shares[..., 0].transpose(0, 2, 1).copy()
     equity[..., 0] = heads_up[..., 0]
-    equity, heads_up = (np.rint(part * SHARE_SCALE).astype(np.uint16) for part in (equity, heads_up))
-    return {"hands": hands, "equity": equity, "heads_up": heads_up}
+    parts = {"equity": equity, "heads_up": heads_up}
+    return {"hands": hands} | {name: np.rint(part * SHARE_SCALE).astype(np.uint16) for name, part in parts.items()}
 
 
 if __name__ == "__main__":

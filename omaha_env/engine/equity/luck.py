@@ -6,7 +6,7 @@ was fixed before the event. Any multiple of a term can therefore be taken off a 
 
 import numpy as np
 
-from omaha_env.engine.bits import count, has, scratch
+from omaha_env.engine.bits import count, has, lowest, scratch
 from omaha_env.engine.card_sets import DECK, card_set, list_cards
 from omaha_env.engine.jit import compiled, kernel, shared
 from omaha_env.engine.ranking.hands import add_cards, best_high, best_low, read_board, read_hole
@@ -45,8 +45,10 @@ def expected_shares(
             if has(live, seat):
                 hole = read_hole(holes[seat], 0)
                 showdown = show(showdown, seat, best_high(ranks, full, hole), best_low(ranks, full, hole) * hi_lo)
-        for seat in range(len(holes)):
-            won[seat] += share_of_pot(showdown, seat)
+        winners = showdown.high_winners | showdown.low_winners
+        while winners:
+            won[lowest(winners)] += share_of_pot(showdown, lowest(winners))
+            winners &= winners - 1
     for seat in range(len(holes)):
         shares[seat] = won[seat] / (POT * runs)
 
@@ -73,6 +75,7 @@ def chips_to_come(state: State) -> int:
 
 @kernel
 def follow_deal(
+    new: bool,
     states: Array,
     ranks: Array,
     rows: Array,
@@ -81,7 +84,6 @@ def follow_deal(
     shares: Array,
     marks: Array,
     terms: Array,
-    new: bool,
 ) -> None:
     """Begin to follow hands: from their deal if they are `new`, and else from where they stand.
 

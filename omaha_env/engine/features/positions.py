@@ -1,8 +1,18 @@
 """Where the other seats are, as the seat to act sees them."""
 
+import numpy as np
+
 from omaha_env.engine.bits import count, has, next_seat, without
 from omaha_env.engine.jit import compiled, shared
-from omaha_env.engine.state import MOVE, SEAT, Array, SeatSet, Table
+from omaha_env.engine.state import MAX_SEATS, MOVE, SEAT, Array, SeatSet, Table
+
+_FULL_TABLE_SLOTS = np.array(
+    [
+        [sum((seat - own) % seats << 4 * seat for seat in range(seats)) for own in range(MAX_SEATS)]
+        for seats in range(MAX_SEATS + 1)
+    ],
+    np.int64,
+)
 
 
 @compiled
@@ -42,6 +52,11 @@ def behind(table: Table, seats: SeatSet, seat: int) -> int:
 @compiled
 def seat_slots(table: Table) -> int:
     """For each seat, four bits: how many dealt-in seats it sits to the left of the observer."""
+    dealt_in = 0
+    for seat in range(MAX_SEATS):
+        dealt_in += table.dealt_in[seat] != 0
+    if dealt_in == table.seats:
+        return _FULL_TABLE_SLOTS[np.uint64(table.seats), np.uint64(table.seat)]
     slots, slot, seat = 0, 1, table.seat
     for _ in range(table.seats - 1):
         seat = seat + 1 if seat + 1 < table.seats else 0
@@ -53,9 +68,3 @@ def seat_slots(table: Table) -> int:
 @compiled
 def slot_of(slots: int, seat: int) -> int:
     return slots >> (4 * seat) & 15
-
-
-@compiled
-def is_present(table: Table, seat: int) -> bool:
-    """The observer keeps slot 0 even after it has gone out of a freezeout."""
-    return table.dealt_in[seat] != 0 or seat == table.seat

@@ -55,10 +55,15 @@ def row_of(ranks: Ranks, key: int) -> int:
 
 
 @compiled
+def _card_at(cards: Array, slot: int) -> np.uint64:
+    return np.uint64(cards[np.uint64(slot)])  # an unsigned index needs no wrap-around check
+
+
+@compiled
 def add_cards(key: int, members: int, cards: Array, start: int, stop: int) -> tuple[int, int]:
     """A board's key and set of cards, with `cards[start:stop]` added."""
     for slot in range(start, stop):
-        card = np.uint64(cards[slot])
+        card = _card_at(cards, slot)
         key += CARD_KEYS[card]
         members |= CARD_BITS[card]
     return key, members
@@ -74,9 +79,11 @@ def read_board(ranks: Ranks, key: int, cards: int) -> Board:
 @compiled
 def read_hole(cards: Array, start: int) -> Hole:
     """The hole cards `cards[start:start + 4]`."""
-    members = add_cards(0, 0, cards, start, start + 4)[1]
-    a, b = np.uint64(cards[start] >> 2), np.uint64(cards[start + 1] >> 2)
-    c, d = np.uint64(cards[start + 2] >> 2), np.uint64(cards[start + 3] >> 2)
+    a, b = _card_at(cards, start), _card_at(cards, start + 1)
+    c, d = _card_at(cards, start + 2), _card_at(cards, start + 3)
+    members = CARD_BITS[a] | CARD_BITS[b] | CARD_BITS[c] | CARD_BITS[d]  # a loop would become a slow vector gather
+    two = np.uint64(2)
+    a, b, c, d = a >> two, b >> two, c >> two, d >> two
     index = PAIR_INDEX
     pairs = (index[a, b], index[a, c], index[a, d], index[b, c], index[b, d], index[c, d])
     return Hole(members, low_ranks_in(members), pairs)

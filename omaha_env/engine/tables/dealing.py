@@ -1,6 +1,6 @@
 """The kernels behind `Dealer`. A finished hand stays on its table until the next is asked for."""
 
-from omaha_env.engine.bits import prefetch
+from omaha_env.engine.bits import CACHE_LINE, prefetch
 from omaha_env.engine.jit import compiled, kernel
 from omaha_env.engine.rules.betting import bet, is_legal, offer_nothing, pay, post_ante
 from omaha_env.engine.rules.flow import deal_hand, pass_turn, seat_players, show_hole, start_hand
@@ -9,7 +9,6 @@ from omaha_env.engine.shuffle import Key
 from omaha_env.engine.state import NO_CARD, NOBODY, Array, Deck, State, Table, dtype_of
 from omaha_env.engine.tables.histories import START, Histories, play_and_record
 
-_CACHE_LINE = 64
 _BUSY_BYTES = dtype_of(Table).itemsize + dtype_of(Deck).itemsize
 
 
@@ -21,7 +20,7 @@ def row_ahead(rows: Array, index: int) -> int:
 @compiled
 def fetch(array: Array, row: int, size: int) -> None:
     """A batch outgrows the processor's nearest caches, so a row is loaded while those before it are worked on."""
-    for offset in range(0, size, _CACHE_LINE):
+    for offset in range(0, size, CACHE_LINE):
         prefetch(array, row * array.strides[0] + offset)
 
 
@@ -32,7 +31,7 @@ def fetch_table(states: Array, row: int) -> None:
 
 @compiled
 def fetch_history(histories: Histories, row: int) -> None:
-    fetch(histories.moves, histories.spans[row, START], 4 * _CACHE_LINE)
+    fetch(histories.moves, histories.spans[row, START], 3 * CACHE_LINE)
 
 
 @kernel

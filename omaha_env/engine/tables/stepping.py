@@ -7,7 +7,7 @@ from omaha_env.engine.rules.actions import CALL_ACTION, is_allowed, nearest_move
 from omaha_env.engine.rules.flow import deal_hand
 from omaha_env.engine.state import NOBODY, ONE_HAND, Array, Game, State
 from omaha_env.engine.tables.dealing import fetch_history, fetch_table, row_ahead, turn_to
-from omaha_env.engine.tables.histories import Histories, history_of, play_and_record
+from omaha_env.engine.tables.histories import START, Histories, history_of, play_and_record
 from omaha_env.engine.tables.observing import Lookups, observe
 
 # What a step does before it observes. SKIP reports a hand that had no decision, and deals the next.
@@ -111,10 +111,21 @@ def first_masked(allowed: Array, rows: Array, actions: Array) -> int:
 
 @kernel
 def act_once(
-    states: Array, histories: Histories, games: Array, ranks: Array, menus: Array, action: int, nearest: bool
+    states: Array,
+    moves: Array,
+    spans: Array,
+    full: Array,
+    games: Array,
+    ranks: Array,
+    menus: Array,
+    action: int,
+    nearest: bool,
 ) -> tuple[int, bool]:
-    """Take an action at the first table. Returns the next seat or REFUSED, and whether it was legal."""
-    table = states[0].table
+    """Take an action at the first table. Returns the next seat or REFUSED, and whether it was legal.
+
+    The `Histories` come in parts, since passing a named tuple takes longer than the move.
+    """
+    table, histories = states[0].table, Histories(moves, spans, full)
     allowed = is_allowed(table, menus[0], action)
     if table.seat == NOBODY or not (allowed or nearest):
         return REFUSED, False
@@ -125,7 +136,8 @@ def act_once(
 @kernel
 def observe_once(
     states: Array,
-    histories: Histories,
+    moves: Array,
+    spans: Array,
     menus: Array,
     seat: int,
     copy: Array,
@@ -139,4 +151,4 @@ def observe_once(
         write_mask(copy[0], menus[0], mask)
     turn_to(copy[0], states[0], seat)
     if lookups is not None:
-        observe(lookups, copy[0], history_of(histories, 0), obs[0])
+        observe(lookups, copy[0], moves[spans[0, START] :], obs[0])
