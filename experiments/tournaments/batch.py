@@ -75,15 +75,15 @@ class _Replay:
         rows, seats = np.arange(len(self.tables)), self.tables.reset().seat  # every step rewrites `seats`
         while len(rows):
             over = seats[rows] < 0
-            finished, rows = rows[over], rows[~over]
-            if len(rows):
-                self._move(rows, seats[rows])
-            if len(finished):
+            finished, playing = rows[over], rows[~over]
+            if len(playing):
+                self._move(playing, seats[playing])
+            if len(finished) >= len(playing):  # booking costs least in bulk
                 stats = self.tables.stats(finished)
                 self._book(finished, stats)
                 if len(again := finished[self._goes_on(stats)]):
                     self.tables.deal(again)
-                    rows = np.concatenate([rows, again])
+                rows = np.concatenate([playing, again])
         self._credit_agents()
 
     def _move(self, rows: np.ndarray, seats: np.ndarray) -> None:

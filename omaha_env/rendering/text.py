@@ -1,7 +1,7 @@
 """A scene as plain text, which is ASCII but for the names."""
 
 from omaha_env.game.cards import format_cards
-from omaha_env.plumbing.columns import GLUE, columns, signed
+from omaha_env.plumbing.terminal import GLUE, columns, signed
 from omaha_env.rendering.scene import Scene, Seat, winners
 
 
