@@ -125,6 +125,8 @@ class Stepper:
     def _parts(self, size: int, threads: int) -> list[slice]:
         """Every other step takes them backwards, to begin with those that the last step left in the cache."""
         count = max(size // _ROWS_A_PART, threads, 1)
+        if count == 1:
+            return [slice(size)]
         parts = [slice(size * part // count, size * (part + 1) // count) for part in range(count)]
         self._backwards = not self._backwards
         return parts[::-1] if self._backwards else parts

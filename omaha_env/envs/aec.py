@@ -230,7 +230,8 @@ class OmahaEnv(AECEnv):
                 raise RuntimeError("Each pass of an agent_iter() loop must call step() or reset().")
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        self._is_done()
+        if not self.agents:
+            self._is_done()  # which says why
         agent = self.agent_selection
         observation = self.observe(agent) if observe else None
         return (
@@ -248,7 +249,9 @@ class OmahaEnv(AECEnv):
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
         """What any seat sees. Only the seat to act has legal actions."""
-        dealer, encoder, seat = self._table(), self._encoder, self._seat(agent)
+        dealer, encoder, seat = self._dealer, self._encoder, self._seats.get(agent)
+        if seat is None or not self._dealt:  # only these say what is wrong, and calls are dear here
+            dealer, seat = self._table(), self._seat(agent)
         mask = np.zeros(self._action_count, np.int8)
         if (lookups := encoder.lookups) is None:
             observations, out = encoder(dealer.view(dealer.rows, seat)), NO_OBS

@@ -11,7 +11,7 @@ from omaha_env.engine.features.positions import count_opponents
 from omaha_env.engine.jit import compiled, kernel, shared
 from omaha_env.engine.ranking.hands import add_cards, best_high, best_low, read_board, read_hole
 from omaha_env.engine.ranking.tables import Ranks
-from omaha_env.engine.rules.showdown import POT, open_showdown, share_of_half, share_of_pot, show
+from omaha_env.engine.rules.showdown import POT, Showdown, open_showdown, share_of_half, share_of_pot, show
 from omaha_env.engine.shuffle import Key, draw, shuffle_front
 from omaha_env.engine.state import MAX_SEATS, Array, Table
 
@@ -20,6 +20,7 @@ AT = starts(EQUITY)
 EQUITY_SIZE = size_of(EQUITY)
 STARTING_HANDS = 16_432  # up to suits
 SHARE_SCALE = 1000
+_OUTCOMES = 16  # of two hands: a set of winners for each half
 
 
 class StartingHands:
@@ -30,6 +31,20 @@ class StartingHands:
     heads_up: Annotated[Array, np.uint16, (2, STARTING_HANDS, EQUITY_SIZE - 1)]
 
 
+@compiled
+def write_duels(duels: Array, total: int, out: Array) -> None:
+    """From how often each outcome came. Counting them first keeps this arithmetic out of the sampling loop."""
+    share = highs = lows = scoops = 0
+    for outcome in range(_OUTCOMES):
+        duel = Showdown(0, outcome & 0b11, 0, outcome >> 2)
+        share += duels[outcome] * share_of_pot(duel, 0)
+        highs += duels[outcome] * share_of_half(duel.high_winners, 0)
+        lows += duels[outcome] * share_of_half(duel.low_winners, 0)
+        scoops += duels[outcome] * (share_of_pot(duel, 0) == POT)
+    out[AT.heads_up_equity], out[AT.scoop_chance] = share / (POT * total), scoops / total
+    out[AT.high_equity], out[AT.low_equity] = highs / (POT // 2 * total), lows / (POT // 2 * total)
+
+
 @shared
 def simulate(ranks: Ranks, known: KnownCards, hi_lo: bool, opponents: int, samples: int, key: Key, out: Array) -> None:
     """Write the `EQUITY` layout. Each opponent of each deal is also one heads-up sample."""
@@ -38,7 +53,9 @@ def simulate(ranks: Ranks, known: KnownCards, hi_lo: bool, opponents: int, sampl
     known_key, known_cards = add_cards(0, 0, cards, 4, list_cards(on_board, cards, list_cards(known.hole, cards, 0)))
     hole, to_come = read_hole(cards, 0), 5 - count(on_board)
     size = list_cards(DECK & ~(known.hole | on_board), deck, 0)
-    share = duel_share = highs = lows = scoops = 0
+    share, duels = 0, scratch()
+    for outcome in range(_OUTCOMES):
+        duels[outcome] = 0
     for sample in range(samples):
         shuffle_front(deck, size, to_come + 4 * opponents, draw(key, sample))
         board_key, board_cards = add_cards(known_key, known_cards, deck, 0, to_come)
@@ -48,16 +65,10 @@ def simulate(ranks: Ranks, known: KnownCards, hi_lo: bool, opponents: int, sampl
             other = read_hole(deck, to_come + 4 * opponent)
             high, low = best_high(ranks, board, other), best_low(ranks, board, other) * hi_lo
             showdown, duel = show(showdown, 1 + opponent, high, low), show(own, 1, high, low)
-            won = share_of_pot(duel, 0)
-            duel_share += won
-            highs += share_of_half(duel.high_winners, 0)
-            lows += share_of_half(duel.low_winners, 0)
-            scoops += won == POT
+            duels[np.uint64(duel.high_winners | duel.low_winners << 2)] += 1
         share += share_of_pot(showdown, 0)
-    duels = samples * opponents
-    out[AT.equity], out[AT.heads_up_equity] = share / (POT * samples), duel_share / (POT * duels)
-    out[AT.high_equity], out[AT.low_equity] = highs / (POT // 2 * duels), lows / (POT // 2 * duels)
-    out[AT.scoop_chance] = scoops / duels
+    out[AT.equity] = share / (POT * samples)
+    write_duels(duels, samples * opponents, out)
 
 
 @compiled
