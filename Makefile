@@ -6,7 +6,7 @@ BOUNDS := branching luck memory_safety playthroughs properties
 .PHONY: quickstart test test-oldest test-bounds lint bench
 
 quickstart: .venv/installed
-	$(BIN)/omaha run quickstart
+	$(BIN)/omaha run self-play
 
 test: .venv/installed-test
 	$(BIN)/python -m pytest -n 2

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import omaha_agents
 from benchmarks import contenders
 from omaha_env import Rules, layout
 
@@ -29,15 +28,15 @@ class _Stopwatch:
 
 def training() -> Iterator[Row]:
     """The shipped trainer's defaults. The engine is the whole `VecEnv`, but for its opponents' thinking."""
-    from omaha_experiments.config.schema import TrainSection
+    from omaha_experiments.config.train import TrainSection
+    from omaha_experiments.training.generators import own_torch
+    from omaha_experiments.training.job import TrainingJob
     from omaha_experiments.training.sb3.learner import SB3Learner
-    from omaha_experiments.training.trainer import own_torch
 
     for seats, encoding in ((2, "cards"), (6, "cards"), (2, "strength")):
         settings = TrainSection(encoding=encoding)
         with own_torch(1):
-            others = {name: omaha_agents.load(name) for name in ("rules", "call", "raise")}
-            learner = SB3Learner(Rules(seats=seats), settings, others, 0)
+            learner = SB3Learner(TrainingJob(Rules(seats=seats), settings, 0))
             learner.learn(0)
             env = [_Stopwatch(learner.env, name) for name in ("step", "env_method")]
             opponents = [_Stopwatch(agent, "act") for agent in learner.env._tables.lineup.agents]

@@ -1,6 +1,8 @@
 """Kills a run at 20 random moments, resumes it each time, and compares it with one that was left alone.
 
-python -m benchmarks.kills
+python -m benchmarks.kills [key=value ...]
+
+The overrides choose the trainer, as in train.algorithm=regularised-pg train.workers=2.
 """
 
 import csv
@@ -14,13 +16,13 @@ from pathlib import Path
 
 KILLS = 20
 # Much of this run's time goes to writing files, so that many kills land in a write.
-SETTINGS = "tables=32 rollout=8 batch_size=128 decisions=150_000 checkpoint_every=512 snapshot_every=2048 pool=3"
+SETTINGS = "tables=32 rollout=8 batch_size=128 decisions=150_000 checkpoint_every=512 snapshot_every=2048"
 
 
 def start(folder: Path) -> subprocess.Popen:
     command = [sys.executable, "-m", "omaha_experiments", "run", "limit", "--out", str(folder), "tournament.hands=1000"]
     settings = [f"train.{setting}" for setting in SETTINGS.split()]
-    return subprocess.Popen([*command, *settings], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return subprocess.Popen([*command, *settings, *sys.argv[1:]], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
 def contents(folder: Path) -> dict[str, object]:

@@ -12,10 +12,12 @@ import torch
 from open_spiel.python import policy
 from open_spiel.python.algorithms import exploitability
 
-from omaha_experiments.config.schema import TrainSection
+from omaha_experiments.config.train import TrainSection
+from omaha_experiments.training.generators import own_torch
+from omaha_experiments.training.networks import mlp
 from omaha_experiments.training.policy_gradient.algorithm import PolicyGradient
-from omaha_experiments.training.policy_gradient.rollouts import Turn
-from omaha_experiments.training.trainer import own_torch
+from omaha_experiments.training.trajectories import Trajectories, Turn, play_round
+from omaha_experiments.training.workers import Workers
 
 CHANCE, OVER = -1, -4  # OpenSpiel's numbers for the player to act
 BUDGETS = {"kuhn_poker": 3_000_000, "leduc_poker": 20_000_000}
@@ -29,6 +31,7 @@ SETTINGS = TrainSection(
     pull=0.6,
     exploration=0.05,
     gae_lambda=1,
+    sample_share=1,
 )
 
 
@@ -80,7 +83,11 @@ class TreeTables:
             np.full(len(rows), self._most**0.5, np.float32),
         )  # a typical one
         own, other = self._known[nodes, seats], self._known[nodes, 1 - seats]
-        return Turn(rows, seats, own, other, mask, pot, self._most * mask, np.zeros(len(rows), np.float32))
+        stakes = np.float32(self._most) * mask
+        return Turn(rows, seats, own, mask, np.hstack([own, other]), pot, stakes, np.zeros(len(rows), np.float32))
+
+    def collect(self, network: torch.nn.Module, exploration: float) -> Trajectories:
+        return play_round(self, network, exploration, self._rng, torch.device("cpu"))
 
 
 def exploitability_of(name: str, decisions: int, seed: int) -> float:
@@ -88,9 +95,12 @@ def exploitability_of(name: str, decisions: int, seed: int) -> float:
     game = pyspiel.load_game(name)
     size, tables = game.information_state_tensor_size(), TreeTables(game, SETTINGS.tables, seed)
     with own_torch(1):
-        learner = PolicyGradient((size, size, game.num_distinct_actions()), SETTINGS, seed)
-        while learner.decisions < decisions:
-            learner.learn([tables], learner.decisions / decisions)
+        torch.manual_seed(seed)
+        actions, played = game.num_distinct_actions(), 0
+        actor, critic = (mlp([inputs, *SETTINGS.widths, actions]) for inputs in (size, 2 * size))
+        learner = PolicyGradient(actor, critic, actions, SETTINGS, seed, Workers())
+        while played < decisions:
+            played += learner.learn([tables.collect], played / decisions)[0]
         table = policy.TabularPolicy(game)
         logits = learner.average(torch.tensor([state.information_state_tensor() for state in table.states]))
     legal = torch.from_numpy(table.legal_actions_mask == 1)

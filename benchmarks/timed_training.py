@@ -7,15 +7,16 @@ from typing import Any
 from omaha_agents import load, save
 from omaha_env import Agent, Rules
 from omaha_experiments import tournament
-from omaha_experiments.config.schema import TrainSection
-from omaha_experiments.training.job import passed
-from omaha_experiments.training.trainer import make_learner, own_torch
+from omaha_experiments.config.train import TrainSection
+from omaha_experiments.training.generators import own_torch
+from omaha_experiments.training.job import TrainingJob, passed
+from omaha_experiments.training.trainer import make_learner
 
 
 def train_for(seconds: float, rules: Rules, settings: TrainSection, seed: int) -> tuple[Agent, int]:
     """The agent and its decisions. The clock is the process's own, so a busy machine costs it nothing."""
     with own_torch(1):
-        learner = make_learner(rules, settings, seed)
+        learner = make_learner(TrainingJob(rules, settings, seed))
         learner.learn(0)  # loads or compiles the engine
         start = time.process_time()
         while (done := (time.process_time() - start) / seconds) < 1:

@@ -11,11 +11,13 @@ from typing import Any
 from benchmarks.timed_training import ten_minute_ppo, train_for, won
 from benchmarks.timing import ratio, spread
 from omaha_env import Rules
-from omaha_experiments.config.schema import POLICY_GRADIENT, TrainSection
-from omaha_experiments.training.trainer import make_learner, own_torch
+from omaha_experiments.config.train import POLICY_GRADIENT, TrainSection
+from omaha_experiments.training.generators import own_torch
+from omaha_experiments.training.job import TrainingJob
+from omaha_experiments.training.trainer import make_learner
 
 PPO = TrainSection()
-LIKE_PPO = {"network": PPO.network, "epochs": PPO.epochs, "batch_size": 4096}
+LIKE_PPO = {"network": PPO.network, "epochs": PPO.epochs, "batch_size": 4096, "critic": None, "sample_share": 1}
 STUDIES: dict[str, dict[str, dict[str, Any]]] = {
     "limit": {
         "another seed": {},
@@ -39,7 +41,7 @@ def speed() -> None:
     for seats, encoding in ((2, "compact"), (2, "strength"), (6, "compact"), (6, "strength")):
         ours = TrainSection(algorithm=POLICY_GRADIENT, encoding=encoding, **LIKE_PPO)
         theirs = TrainSection(encoding=encoding)
-        learners = [make_learner(Rules(seats=seats), settings, 0) for settings in (ours, theirs)]
+        learners = [make_learner(TrainingJob(Rules(seats=seats), settings, 0)) for settings in (ours, theirs)]
         measured: list[list[float]] = [[], []]
         for _ in range(6):
             for learner, rates in zip(learners, measured, strict=True):

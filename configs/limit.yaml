@@ -1,5 +1,5 @@
-# The quickstart, in two-seat limit.
-extends: quickstart
+# The `sb3` config, in two-seat limit.
+extends: sb3
 
 rules:
   betting: limit

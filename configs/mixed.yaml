@@ -1,5 +1,5 @@
 # Trains and ranks an agent in cash sessions that alternate limit and pot-limit.
-extends: quickstart
+extends: sb3
 
 rules:
   betting: mixed

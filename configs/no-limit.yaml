@@ -1,5 +1,5 @@
-# The quickstart, in two-seat no-limit with more bet sizes.
-extends: quickstart
+# The `sb3` config, in two-seat no-limit with more bet sizes.
+extends: sb3
 
 rules:
   betting: no-limit

@@ -4,7 +4,8 @@ rules:
 
 train:
   algorithm: regularised-pg
-  decisions: 3_000_000
+  workers: 2
+  decisions: 5_000_000
   snapshot_every: 1_000_000
   checkpoint_every: 1_000_000
   evaluation: {every: 500_000}

@@ -1,5 +1,5 @@
-# The quickstart, in six-seat pot-limit.
-extends: quickstart
+# The `sb3` config, in six-seat pot-limit.
+extends: sb3
 
 rules:
   seats: 6

@@ -8,12 +8,30 @@ if TYPE_CHECKING:
     from omaha_experiments.report import write_report
     from omaha_experiments.runs import run
     from omaha_experiments.tournaments.director import tournament
+    from omaha_experiments.training.collector import Collector
     from omaha_experiments.training.job import TrainingJob
+    from omaha_experiments.training.learner import Learner
+    from omaha_experiments.training.trajectories import Trajectories
+    from omaha_experiments.training.workers import Workers
 
-__all__ = ["TrainingJob", "exploit", "run", "tournament", "write_report"]
+__all__ = [
+    "Collector",
+    "Learner",
+    "TrainingJob",
+    "Trajectories",
+    "Workers",
+    "exploit",
+    "run",
+    "tournament",
+    "write_report",
+]
 
 # Loaded on first use, so that workers and quick commands do not wait for what they never need.
 _HOMES = {
+    "Collector": "training.collector",
+    "Learner": "training.learner",
+    "Trajectories": "training.trajectories",
+    "Workers": "training.workers",
     "TrainingJob": "training.job",
     "exploit": "attacks.exploit",
     "run": "runs",

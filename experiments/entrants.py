@@ -35,12 +35,17 @@ def label_of(entry: Any) -> tuple[str, Any]:
     return (first, rest) if os.path.exists(rest) else (label, spec)  # noqa: PTH110
 
 
+def _in_order(path: Path) -> str:
+    """A run that was extended has snapshots with more digits."""
+    return path.name.zfill(20) if path.name.isdigit() else path.name
+
+
 def _members(spec: Any) -> list[Path]:
     """What a folder of bots, or of a run's snapshots, stands for."""
     named = isinstance(spec, os.PathLike) or (isinstance(spec, str) and spec and spec.strip().lower() not in BUILT_IN)
     if not named or not os.path.isdir(spec) or agent_folder(Path(spec)):  # noqa: PTH112
         return []
-    visible = [path for path in sorted(Path(spec).iterdir()) if not path.name.startswith(("_", "."))]
+    visible = [path for path in sorted(Path(spec).iterdir(), key=_in_order) if not path.name.startswith(("_", "."))]
     return [path for path in visible if path.suffix.lower() == ".py" or agent_folder(path)]
 
 

@@ -12,6 +12,7 @@ import filelock
 
 from omaha_env.plumbing import PARTIAL, read_small, write_whole
 from omaha_experiments.config.schema import Config
+from omaha_experiments.config.train import TrainSection
 from omaha_experiments.config.yaml_data import write_yaml
 from omaha_experiments.tournaments.director import FORMAT
 
@@ -20,37 +21,49 @@ _PACKAGES = ("omaha-hilo", "numpy", "numba", "torch", "stable-baselines3", "sb3-
 _MAX_RESULTS = 1 << 28
 
 
-def _differences(stored: Any, wanted: Any, key: str = "") -> list[str]:
+def differences(stored: Any, wanted: Any, key: str = "") -> list[str]:
     if isinstance(stored, dict) and isinstance(wanted, dict):
         names = dict.fromkeys([*stored, *wanted])
-        return [found for name in names for found in _differences(stored.get(name), wanted.get(name), f"{key}.{name}")]
+        return [found for name in names for found in differences(stored.get(name), wanted.get(name), f"{key}.{name}")]
     return [] if stored == wanted else [key.lstrip(".")]
+
+
+def started_with(folder: Path) -> Config | None:
+    """The run's settings. config.yaml proves nothing: a user may have written it, or edited it since."""
+    started = read_json(folder / VERSIONS).get("started_with") if (folder / VERSIONS).is_file() else None
+    if started is None:
+        return None
+    if started.get("train"):  # a key that came later has the plain default, which does what was done before it
+        plain = TrainSection().to_data()
+        started = started | {"train": plain | started["train"]}
+    return Config(**started)
 
 
 def _refuse_strangers(folder: Path, config: Config) -> None:
     advice = "Choose another folder with --out, or remove this one."
-    # config.yaml proves nothing: a user may have written it, or edited it since.
-    started = read_json(folder / VERSIONS).get("started_with") if (folder / VERSIONS).is_file() else None
-    if started is not None:
-        if changed := _differences(Config(**started).to_data(), config.to_data()):
+    if (started := started_with(folder)) is not None:
+        if changed := differences(started.to_data(), config.to_data()):
+            if {"train.decisions", "train.minutes"} & set(changed):
+                advice += " To train it for longer, add --extend."
             raise ValueError(f"{folder} holds a different run: it differs in {', '.join(changed)}. {advice}")
     elif folder.exists() and any(path.name != LOCK and path.suffix != PARTIAL for path in folder.iterdir()):
         raise ValueError(f"{folder} is not empty, and is not a run's folder. Choose another folder with --out.")
 
 
-def _note_versions(folder: Path, config: Config) -> None:
+def _note_versions(folder: Path, config: Config, origin: dict[str, Any] | None) -> None:
     """One entry for each set of versions that has worked on the run."""
     path = folder / VERSIONS
-    used = read_json(path).get("used", [])
+    noted = read_json(path) or {"format": FORMAT, "used": [], "started_with": config.to_data(), "origin": origin}
+    used = noted.get("used", [])
     versions = {"python": platform.python_version(), "system": f"{platform.system()} {platform.machine()}"}
     versions |= {package: metadata.version(package) for package in _PACKAGES}
     if versions not in used:
-        write_json(path, {"format": FORMAT, "used": [*used, versions], "started_with": config.to_data()})
+        write_json(path, {"started_with": config.to_data()} | noted | {"used": [*used, versions]})
 
 
 @contextlib.contextmanager
-def claim(folder: Path, config: Config) -> Iterator[None]:
-    """Hold a folder that is new, or that holds this same run."""
+def claim(folder: Path, config: Config, origin: dict[str, Any] | None = None) -> Iterator[None]:
+    """Hold a folder that is new, or that holds this same run. `origin` says where its settings came from."""
     _refuse_strangers(folder, config)
     folder.mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(folder / LOCK)  # the system releases it however the process ends
@@ -60,7 +73,7 @@ def claim(folder: Path, config: Config) -> Iterator[None]:
         raise ValueError(f"Another process is using {folder}. Wait for it, or choose another folder.") from None
     try:
         _refuse_strangers(folder, config)
-        _note_versions(folder, config)
+        _note_versions(folder, config, origin)
         if not (folder / CONFIG).exists():
             write_whole(folder / CONFIG, write_yaml(config.to_data()))
         yield

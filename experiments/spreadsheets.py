@@ -35,5 +35,6 @@ def read_metrics(folder: Path) -> list[dict[str, float]]:
     """The rows of a run's `metrics.csv`, without their empty cells."""
     if not (folder / "metrics.csv").exists():
         return []
-    with (folder / "metrics.csv").open(encoding="utf-8-sig", newline="") as file:
-        return [{name: float(cell) for name, cell in row.items() if cell} for row in csv.DictReader(file)]
+    lines = (folder / "metrics.csv").read_text("utf-8-sig").splitlines(keepends=True)
+    whole = (line for line in lines if line.endswith("\n"))  # a kill may have cut the last one short
+    return [{name: float(cell) for name, cell in row.items() if cell} for row in csv.DictReader(whole)]

@@ -1,17 +1,22 @@
 """One run: its stages in turn, skipping those that are finished."""
 
+import hashlib
+import itertools
+import logging
 from pathlib import Path
 from typing import Any
 
-from omaha_agents import agent_folder, load, trusted_code
+from omaha_agents import agent_folder, load
 from omaha_env import Agent
 from omaha_experiments.attacks.exploit import exploit
 from omaha_experiments.config.schema import TRAINED, Config, ExploitSection, TournamentSection
-from omaha_experiments.entrants import describe, load_entrants
+from omaha_experiments.config.train import TrainSection
+from omaha_experiments.entrants import MAX_ENTRANTS, describe, load_entrants
 from omaha_experiments.run_folder import FORMAT, RESULTS, claim, read_json, write_json
 from omaha_experiments.spreadsheets import read_metrics
 from omaha_experiments.tournaments.director import tournament
 
+_log = logging.getLogger(__name__)
 STAGES = ("train", "tournament", "exploit")
 
 
@@ -19,13 +24,45 @@ def is_finished(config: Config, results: dict[str, Any]) -> bool:
     return all(stage in results.get("finished", []) for stage in STAGES if getattr(config, stage))
 
 
+def _digest(folder: Path) -> str | None:
+    weights = folder / "agent" / "weights.safetensors"
+    return hashlib.sha256(weights.read_bytes()).hexdigest() if weights.exists() else None
+
+
+def _stored_agent(train: TrainSection, folder: Path, results: dict[str, Any]) -> Agent | None:
+    """The trained agent. A damaged one is set aside if a checkpoint can give it again."""
+    if not (folder / "agent").exists():
+        return None
+    try:
+        if results["train"].get("weights_sha256") not in (None, _digest(folder)):
+            raise ValueError(f"The weights in {folder / 'agent'} are not those that training saved.")
+        return load(folder, trust_code=train.runs_own_code())
+    except ValueError as error:
+        if not any(folder.glob("checkpoints/*.safetensors")):
+            raise
+        aside = next(path for number in itertools.count(1) if not (path := folder / f"agent.damaged-{number}").exists())
+        (folder / "agent").replace(aside)
+        _log.warning("%s It is moved to %s, and made again from the last checkpoint.", error, aside)
+        return None
+
+
+def _snapshots(config: Config, folder: Path, room: int) -> list[Any]:
+    """No more than fit, evenly spread: a budget in minutes does not say how many there will be."""
+    paths = sorted(filter(agent_folder, (folder / "snapshots").iterdir()), key=lambda path: (len(path.name), path.name))
+    if len(paths) > room:
+        _log.warning("Only %s of the %s snapshots fit into the tournament.", room, len(paths))
+        paths = [paths[(place + 1) * len(paths) // room - 1] for place in range(room)]
+    trust = config.train is not None and config.train.runs_own_code()
+    return [(f"snapshot/{path.name}", load(path, trust_code=trust)) for path in paths]
+
+
 def _tournament(
     config: Config, settings: TournamentSection, trained: Agent | None, folder: Path, **where: Any
 ) -> dict[str, Any]:
     entries: list[Any] = [] if trained is None else [(TRAINED, trained)]
     if settings.snapshots and (folder / "snapshots").exists():
-        with trusted_code(config.train is not None and config.train.runs_own_code()):
-            entries += load_entrants({"snapshot": folder / "snapshots"}).items()
+        others = len(entries) + len(load_entrants(settings.agents, broken={}))
+        entries += _snapshots(config, folder, MAX_ENTRANTS - others)
     log = folder / "hands.phhs" if settings.log_hands else None
     if log is not None:
         log.unlink(missing_ok=True)  # a tournament that was stopped starts again
@@ -47,12 +84,19 @@ def _exploit(config: Config, settings: ExploitSection, trained: Agent | None, **
 
 
 def run_stages(
-    config: Config, folder: Path, workers: int | None, scheduler: str | None, progress: bool
+    config: Config,
+    folder: Path,
+    workers: int | None,
+    scheduler: str | None,
+    progress: bool,
+    origin: dict[str, Any] | None = None,
+    others: Any = None,
 ) -> dict[str, Any]:
+    """`others` are training workers that `torchrun` started."""
     from omaha_experiments.report import write_report  # matplotlib is slow to import
 
     where = {"workers": workers, "scheduler": scheduler, "progress": progress}
-    with claim(folder, config):
+    with claim(folder, config, origin):
         results = read_json(folder / RESULTS) or head_of(config)
 
         def finish(stage: str, found: dict[str, Any]) -> None:
@@ -60,15 +104,17 @@ def run_stages(
             results.update(found, finished=[name for name in STAGES if name in finished])
             write_json(folder / RESULTS, results)
 
-        trained = None
-        if config.train and not is_finished(config, results):
-            if "train" in results["finished"] and agent_folder(folder):
-                trained = load(folder, trust_code=config.train.runs_own_code())
-            else:
-                from omaha_experiments.training.trainer import train  # and so is torch
+        trained = (
+            _stored_agent(config.train, folder, results) if config.train and "train" in results["finished"] else None
+        )
+        can_rebuild = any(folder.glob("checkpoints/*.safetensors"))
+        if config.train and trained is None and (can_rebuild or not is_finished(config, results)):
+            from omaha_experiments.training.trainer import train  # and so is torch
 
-                trained, summary = train(config.rules.build(), config.train, config.seed, folder, progress)
-                finish("train", {"train": summary})
+            trained, summary = train(config.rules.build(), config.train, config.seed, folder, progress, others)
+            finish("train", {"train": summary | {"weights_sha256": _digest(folder)}})
+        elif others is not None:
+            others.exchange(None)
         if config.tournament and "tournament" not in results["finished"]:
             finish("tournament", _tournament(config, config.tournament, trained, folder, **where))
         if config.exploit and "exploit" not in results["finished"]:

@@ -22,6 +22,19 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def child_environment(threads: int) -> dict[str, str]:
+    """For a Python process that is to do part of a run, and find users' own modules wherever this one did."""
+    paths = os.pathsep.join(filter(None, sys.path))
+    return (
+        os.environ | dict.fromkeys(THREAD_VARIABLES, str(threads)) | {"PYTHONIOENCODING": "utf-8", "PYTHONPATH": paths}
+    )
+
+
+def torchrun_size() -> int:
+    """How many processes `torchrun` started with this one, or 1."""
+    return int(os.environ["WORLD_SIZE"]) if "TORCHELASTIC_RUN_ID" in os.environ else 1
+
+
 @contextlib.contextmanager
 def torch_threads(count: int) -> Iterator[None]:
     """Sums depend on how they are split, so results repeat only with a set number of threads."""

@@ -1,4 +1,4 @@
-"""Pickles, stored Gymnasium specs and programs may name the modules in which public names were first released."""
+"""Programs, stored Gymnasium specs and pickled `Rules` may name the modules in which public names were released."""
 
 import importlib
 import sys

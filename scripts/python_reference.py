@@ -15,7 +15,10 @@ from typing import Any
 
 PAGE = Path(__file__).parents[1] / "docs" / "python-reference.md"
 MODULES = (
-    *(f"omaha_env{part}" for part in ("", ".game", ".analysis", ".encodings", ".sb3", ".histories", ".rendering")),
+    *(
+        f"omaha_env{part}"
+        for part in ("", ".game", ".analysis", ".encodings", ".envs", ".sb3", ".histories", ".rendering")
+    ),
     *(f"omaha_agents{part}" for part in ("", ".networks", ".human")),
     "omaha_experiments",
 )

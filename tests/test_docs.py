@@ -16,10 +16,12 @@ PAGES = [
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_in_the_docs(page, tmp_path, monkeypatch):
-    """The blocks of a page run in order and share their names. Those with prompts are checked as doctests."""
+    """The blocks of a page run in order and share their names. Some are doctests, and some are files."""
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "example"}
     for block in re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE):
+        if named := re.match(r"# (\w+\.py)\n", block):
+            Path(named[1]).write_text(block, "utf-8")
         if block.startswith(">>>"):
             test = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
             assert doctest.DocTestRunner().run(test, clear_globs=False).failed == 0

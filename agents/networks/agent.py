@@ -30,7 +30,12 @@ class NetworkAgent:
     ) -> None:
         if not isinstance(network, nn.Module):
             raise ValueError(f"Expected a torch.nn.Module from observations to action scores, not {brief(network)}.")
-        self.network = copy.deepcopy(network).cpu().eval().requires_grad_(False)  # frozen while the original trains on
+        try:
+            self.network = copy.deepcopy(network).cpu().eval().requires_grad_(False)  # while the original trains on
+        except (TypeError, RuntimeError) as error:
+            raise ValueError(
+                f"The network cannot be saved: {error}. Keep open files, locks and its own outputs out of it."
+            ) from error
         self.encoding = encoding if callable(encoding) else encoder_for(encoding, rules).encoding
         self.bet_sizes = check_bet_sizes(bet_sizes)
         self.rules = None if rules is None else check_rules(rules)
@@ -72,7 +77,7 @@ class NetworkAgent:
         """The move of each action, and its probability. A masked action repeats a legal move, with probability 0."""
         mask, moves = self.actions.mask_and_moves(view)
         mask[:, 1] = True  # so that a finished table, where nothing is legal, has an answer too
-        scores = self._scores(view).numpy().astype(np.float64)
+        scores = self._scores(view).float().numpy().astype(np.float64)
         if not self.nearest:
             scores[~mask] = -np.inf
         best = scores.max(1, keepdims=True)

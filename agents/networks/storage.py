@@ -12,10 +12,11 @@ from torch import nn
 from omaha_agents.networks import author_code
 from omaha_agents.networks.agent import NetworkAgent
 from omaha_agents.networks.layers import AsFloats, Normalize, layers_of
+from omaha_agents.networks.transformer import SIZE, Transformer
 from omaha_env import Rules
 from omaha_env.plumbing import brief, read_small, suggest, whole, write_whole
 
-FORMAT = 2  # which adds the author's code. What format 1 can hold is written in it, for earlier releases
+FORMAT = 2  # which adds the transformer and the author's code. What format 1 can hold is written in it
 DESCRIPTION, WEIGHTS, PICKLE, CODE = "agent.json", "weights.safetensors", "agent.pickle", "code"
 _MAX_DESCRIPTION = 1 << 20
 _MAX_LAYERS = 1000
@@ -42,6 +43,9 @@ def _name(layer: nn.Module) -> str | None:
 
 def _contents(agent: NetworkAgent) -> tuple[dict[str, Any], dict[str, torch.Tensor], dict[str, bytes]]:
     """What the description says of the network and encoding, the weights, and any other files."""
+    if type(agent.network) is Transformer and not callable(agent.encoding):
+        weights = {name: tensor.clone().contiguous() for name, tensor in agent.network.state_dict().items()}
+        return {"format": FORMAT, "transformer": agent.network.options, "encoding": agent.encoding}, weights, {}
     layers = layers_of(agent.network)
     names = [_name(layer) for layer in layers]
     if all(names) and not callable(agent.encoding):
@@ -93,6 +97,13 @@ def _build(names: list[str], weights: dict[str, torch.Tensor]) -> nn.Sequential:
     return nn.Sequential(AsFloats(), network)
 
 
+def _transformer(options: dict[str, int], weights: dict[str, torch.Tensor]) -> Transformer:
+    with torch.device("meta"):  # so that a description cannot ask for memory
+        network = Transformer(SIZE, len(weights["head.4.bias"]), **options)
+    network.load_state_dict({name: tensor.float() for name, tensor in weights.items()}, assign=True)
+    return network
+
+
 def _describe(folder: Path) -> dict[str, Any]:
     description = json.loads(read_small(folder / DESCRIPTION, _MAX_DESCRIPTION))
     if whole(description["format"], "its format", 1, 10**6) > FORMAT:
@@ -118,6 +129,8 @@ def load_agent(folder: Path, trust_code: bool = False) -> NetworkAgent:
         description, weights = _describe(folder), safetensors.torch.load((folder / WEIGHTS).read_bytes())
         if "code" in description:
             network, encoding = _run_code(folder, description["code"], weights, trust_code)
+        elif "transformer" in description:
+            network, encoding = _transformer(description["transformer"], weights), description["encoding"]
         else:
             network, encoding = _build(description["layers"], weights), description["encoding"]
         rules = None if description["rules"] is None else Rules().replace(**description["rules"])

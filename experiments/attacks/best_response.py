@@ -4,10 +4,11 @@ import time
 
 from omaha_env import Agent, Rules
 from omaha_env.plumbing import seed_key
-from omaha_experiments.config.schema import TrainSection
+from omaha_experiments.config.train import TrainSection
 from omaha_experiments.progress import progress_bar
+from omaha_experiments.training.generators import own_torch
+from omaha_experiments.training.job import TrainingJob
 from omaha_experiments.training.sb3.learner import SB3Learner
-from omaha_experiments.training.trainer import own_torch
 
 
 def train_attacker(
@@ -17,7 +18,7 @@ def train_attacker(
     # Against a fixed opponent there is no need to stay mixed, only to explore.
     settings = TrainSection(opponents={"target": 1}, entropy=0.01, bet_sizes=[0.33, 0.66, 1.0])
     with progress_bar("Training an attacker", progress) as update, own_torch(threads):
-        learner = SB3Learner(rules, settings, {"target": target}, seed_key(seed, "attacker"))
+        learner = SB3Learner(TrainingJob(rules, settings, seed_key(seed, "attacker")), {"target": target})
         start, done = time.monotonic(), 0.0
         while done < 1:
             row = learner.learn(done)

@@ -8,6 +8,8 @@ import typer
 from omaha_env.plumbing import one_of, printable
 from omaha_experiments.cli.app import app, print_json
 
+_OLD_NAMES = {"quickstart": "sb3"}
+
 
 @app.command()
 def configs(
@@ -28,10 +30,12 @@ def configs(
         print(reference_page(), end="")
     elif name is None:
         for known, path in shipped().items():
-            print(f"{known:<18}{path.read_text('utf-8').splitlines()[0].removeprefix('# ')}")
+            if known not in _OLD_NAMES:
+                print(f"{known:<18}{path.read_text('utf-8').splitlines()[0].removeprefix('# ')}")
     else:
-        source = shipped()[one_of(name.removesuffix(".yaml"), shipped(), "A shipped config")]
-        target = Path(source.name) if to is None else to / source.name if to.is_dir() else to
+        name = one_of(name.removesuffix(".yaml"), shipped(), "A shipped config")
+        source, file_name = shipped()[_OLD_NAMES.get(name, name)], f"{name}.yaml"
+        target = Path(file_name) if to is None else to / file_name if to.is_dir() else to
         with target.open("xb") as file:
             file.write(source.read_bytes())
         print(printable(f"Edit {target}, then: omaha run {target}"))

@@ -18,6 +18,7 @@ def run(
     overrides: Annotated[list[str] | None, typer.Argument(help="key=value, such as train.decisions=1e6.")] = None,
     out: Annotated[Path | None, typer.Option(help="The run's folder; by default, under runs/.")] = None,
     seed: Annotated[int | None, typer.Option(help="Short for seed=N.")] = None,
+    extend: Annotated[bool, typer.Option("--extend", help="Train the run in FOLDER on, to a larger budget.")] = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     trust_code: TrustCode = False,
@@ -29,8 +30,11 @@ def run(
     overrides = [*(overrides or []), *([] if seed is None else [f"seed={seed}"])]
     try:
         with prints_to_stderr(), trusted_code(trust_code):
-            results = runs.run(config, out, overrides, workers=workers, scheduler=scheduler, progress=True)
+            results = runs.run(
+                config, out, overrides, workers=workers, scheduler=scheduler, progress=True, extend=extend
+            )
     except Stopped as stopped:
         complain(str(stopped))
         raise typer.Exit(stopped.status) from None
-    conclude(results, as_json, f"The run is in {results['folder']}; open report.html there.")
+    if "rank" not in results:  # under torchrun, the first worker speaks for all
+        conclude(results, as_json, f"The run is in {results['folder']}; open report.html there.")

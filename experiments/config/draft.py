@@ -11,7 +11,9 @@ from pydantic import ValidationError
 
 from omaha_agents import BUILT_IN
 from omaha_env.plumbing import brief, names_code, suggest
-from omaha_experiments.config.schema import ALGORITHMS, FORMAT, LATEST, PAST, Config, Section
+from omaha_experiments.config.fields import Section
+from omaha_experiments.config.schema import FORMAT, Config
+from omaha_experiments.config.train import ALGORITHMS, LATEST, PAST
 from omaha_experiments.config.yaml_data import Blank
 from omaha_experiments.entrants import label_of
 
@@ -19,7 +21,8 @@ Key = tuple[str, ...]
 OVERRIDES = "The overrides"
 _AGENT_LISTS = (("tournament", "agents"), ("tournament", "field"), ("train", "evaluation", "opponents"))
 _ONE_AGENT = (("train", "start"), ("exploit", "agent"), ("train", "algorithm"))
-_OWN_CODE = (("train", "encoding"),)
+_OWN_CODE = (("train", "encoding"), ("train", "network"))
+_DECISIONS, _MINUTES = ("train", "decisions"), ("train", "minutes")
 _OPPONENTS = ("train", "opponents")
 
 
@@ -150,7 +153,12 @@ class Draft:
         version = data.get("format", FORMAT)
         if isinstance(version, int) and version > FORMAT:
             raise ValueError(f"{source} is a config of format {version}, and this release reads {FORMAT}: upgrade.")
-        for key, value in flatten(data, source, folder):
+        settings = flatten(data, source, folder)
+        if _DECISIONS in dict(settings):  # a budget replaces the one before it, of either kind
+            if dict(settings).get(_MINUTES) is not None:
+                raise ValueError(f"{source}: give train.decisions or train.minutes, and not both.")
+            draft._data.get("train", {}).pop("minutes", None)
+        for key, value in settings:
             draft._set(key, copy.deepcopy(value))
             draft._sources[key] = source
         return draft
@@ -174,6 +182,11 @@ class Draft:
             data.pop(key[-1], None)
         else:
             data.setdefault(key[-1], {})
+
+    def sources(self) -> dict[str, str]:
+        """Where each setting that is not left to its default came from."""
+        sections = {"rules", "train", "train.evaluation", "tournament", "exploit", "study"}
+        return {name: source for key, source in self._sources.items() if (name := ".".join(key)) not in sections}
 
     def overridden(self, dotted: str) -> bool:
         return self._sources.get(flatten({dotted: {}}, self.name, Path())[-1][0]) == OVERRIDES

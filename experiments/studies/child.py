@@ -15,16 +15,14 @@ from omaha_experiments.config.files import read_draft
 from omaha_experiments.config.schema import Config
 from omaha_experiments.config.yaml_data import write_yaml
 from omaha_experiments.stages import run_stages
-from omaha_experiments.workers import THREAD_VARIABLES
+from omaha_experiments.workers import child_environment
 
 _POLL = 0.2  # seconds
 
 
 def run_in_child(config: Config, folder: Path, keep_going: Callable[[], bool]) -> tuple[str | None, str]:
     """Returns why the run failed, if it did, and all that it printed. It saves and stops when `keep_going` says no."""
-    threads = str(config.train.threads if config.train else 1)
-    environment = os.environ | dict.fromkeys(THREAD_VARIABLES, threads) | {"PYTHONIOENCODING": "utf-8"}
-    environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))  # users' own modules, wherever they were found
+    environment = child_environment(config.train.threads if config.train else 1)
     with tempfile.TemporaryDirectory() as scratch:
         settings, log, verdict = (Path(scratch, name) for name in ("config.yaml", "log.txt", "error.txt"))
         settings.write_text(write_yaml(config.to_data()), "utf-8")

@@ -28,7 +28,7 @@ def _places(runs: list[Run], workers: int | None, scheduler: str | None) -> Iter
         with cluster(scheduler) as (executor, width):
             yield executor, max(2 * width, workers or 0)
         return
-    threads = max(run.config.train.threads if run.config.train else 1 for run in runs)
+    threads = max(run.config.train.threads * run.config.train.workers if run.config.train else 1 for run in runs)
     width = workers or max(cores() // threads, 1)
     with ThreadPoolExecutor(width) as executor:
         yield executor, width

@@ -9,7 +9,7 @@ from omaha_env.plumbing import write_whole
 from omaha_experiments.config.draft import Draft
 from omaha_experiments.config.schema import Config
 from omaha_experiments.progress import progress_bar
-from omaha_experiments.run_folder import RESULTS, claim, read_json, write_json
+from omaha_experiments.run_folder import RESULTS, claim, read_json, started_with, write_json
 from omaha_experiments.spreadsheets import read_metrics
 from omaha_experiments.stages import head_of, is_finished
 from omaha_experiments.studies.arms import Arm, spread
@@ -20,9 +20,9 @@ from omaha_experiments.studies.summary import summarise_arm, summary_csv, verdic
 def _runs(arm: Arm, number: int, seeds: int, folder: Path) -> list[Run]:
     name = f"{number}-" + re.sub(r"[^a-z0-9]+", "-", arm.name.lower())[:40].strip("-")
     own_seeds = range(arm.config.seed, arm.config.seed + seeds)
-    return [
-        Run(arm.config.model_copy(update={"seed": seed}), folder / "arms" / name / f"seed-{seed}") for seed in own_seeds
-    ]
+    folders = [folder / "arms" / name / f"seed-{seed}" for seed in own_seeds]
+    config = started_with(folders[0]) or arm.config  # whose defaults may have been retuned since
+    return [Run(config.model_copy(update={"seed": seed}), path) for seed, path in zip(own_seeds, folders, strict=True)]
 
 
 def _is_done(run: Run) -> bool:
@@ -44,13 +44,15 @@ def _summarise(
     return summarise_arm(arm, finished, metrics)
 
 
-def run_study(draft: Draft, folder: Path, workers: int | None, scheduler: str | None, progress: bool) -> dict[str, Any]:
+def run_study(
+    draft: Draft, folder: Path, workers: int | None, scheduler: str | None, progress: bool, origin: dict[str, Any]
+) -> dict[str, Any]:
     from omaha_experiments.report import write_report, write_study_figure  # matplotlib is slow to import
 
     config, arms = draft.validate(), spread(draft, here=scheduler is None)
     assert config.study is not None
     runs = [_runs(arm, number, config.study.seeds, folder) for number, arm in enumerate(arms, 1)]
-    with claim(folder, config):
+    with claim(folder, config, origin):
         every_run = [run for same_seed in zip(*runs, strict=True) for run in same_seed]
         to_do, errors = [run for run in every_run if not _is_done(run)], dict[Path, str | None]()
         with progress_bar("Study", progress) as update:
@@ -74,14 +76,14 @@ def run_study(draft: Draft, folder: Path, workers: int | None, scheduler: str | 
     return results
 
 
-def run_on_cluster(config: Config, folder: Path, scheduler: str) -> dict[str, Any]:
+def run_on_cluster(config: Config, folder: Path, scheduler: str, origin: dict[str, Any]) -> dict[str, Any]:
     """One run that trains goes to one worker."""
 
     def on_end(run: Run, error: str | None) -> None:
         if error is not None:
             raise ValueError(f"The run failed on the cluster: {error}")
 
-    with claim(folder, config):
+    with claim(folder, config, origin):
         run = Run(config, folder)
         carry_out([] if _is_done(run) else [run], None, scheduler, on_end)
         return read_json(folder / RESULTS)

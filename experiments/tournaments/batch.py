@@ -1,5 +1,6 @@
 """Plays one batch of one match. This is the unit of work that goes to a worker."""
 
+import copy
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -60,7 +61,9 @@ class _Replay:
         self.plan, self.labels = plan, [plan.labels[entrant] for entrant in match.entrants]
         own = f"{batch} {number}"
         deals = f"{own} {match.entrants}" if plan.luck == "plain" or any(map(has_memory, agents)) else batch
-        self.tables = Tables(plan.rules, rounds, seed_key(plan.seed, f"deals {deals}"), None, copy=False, deal_on=False)
+        self.tables = Tables(
+            copy.deepcopy(plan.rules), rounds, seed_key(plan.seed, f"deals {deals}"), None, copy=False, deal_on=False
+        )
         self.luck = Luck(self.tables, seed_key(plan.seed, f"luck {deals}")) if plan.luck == "corrected" else None
         self.lineup = Lineup(agents, rounds, plan.rules.seats)
         self.lineup.seated[:] = seated

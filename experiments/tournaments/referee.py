@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from omaha_env import CALL, FOLD, Agent, IllegalMove, Tables, format_cards, sample_moves
+from omaha_env import CALL, FOLD, Agent, IllegalMove, Tables, View, format_cards, sample_moves
 from omaha_env.plumbing import own_integers
 
 Options = tuple[np.ndarray, np.ndarray]  # moves and their probabilities
@@ -71,7 +71,7 @@ class Referee:
 
     def __init__(self, tables: Tables, rngs: list[np.random.Generator], dice: np.random.Generator) -> None:
         self.tables, self.rngs, self.dice = tables, rngs, dice
-        self.shown_rules = [copy.deepcopy(tables.rules) for _ in rngs]
+        self._rules = copy.deepcopy(tables.rules)
 
     def ask(self, index: int, agent: Agent, rows: np.ndarray) -> tuple[np.ndarray, Options | None]:
         """Moves for `rows`, or a `FoulError`."""
@@ -83,13 +83,20 @@ class Referee:
         return moves, options
 
     def _ask(self, index: int, agent: Any, rows: np.ndarray) -> tuple[np.ndarray, Options | None]:
-        view = self.tables.view(rows).replace(rules=self.shown_rules[index])
+        view = self.tables.view(rows)
+        try:
+            return self._answer(index, agent, view)
+        finally:
+            if self.tables.rules != self._rules:  # frozen is only a courtesy, and the next agent is shown the same
+                vars(self.tables.rules).update(vars(copy.deepcopy(self._rules)))
+
+    def _answer(self, index: int, agent: Any, view: View) -> tuple[np.ndarray, Options | None]:
         if gives_probabilities(agent):
-            options = checked_options(agent.probabilities(view), len(rows))
+            options = checked_options(agent.probabilities(view), len(view))
             return sample_moves(*options, self.dice), options
         answer = agent.act(view, self.rngs[index])
         try:
-            return own_integers(answer, "The moves from act(view, rng)", rows.shape), None
+            return own_integers(answer, "The moves from act(view, rng)", (len(view),)), None
         except ValueError as error:
             raise IllegalMove(str(error)) from None
 

@@ -11,38 +11,19 @@ import safetensors.torch
 import torch
 
 from omaha_env.plumbing import write_whole
+from omaha_experiments.training.migrations import from_format_1
+from omaha_experiments.training.states import Tensors, flatten, unflatten
 
-FORMAT = 1
+FORMAT = 2
 _KEPT = 2
 _log = logging.getLogger(__name__)
-
-Tensors = dict[str, torch.Tensor]
-Checkpoint = tuple[Tensors, dict[str, Any]]
-
-
-def prefixed(prefix: str, tensors: Tensors) -> Tensors:
-    return {prefix + name: tensor for name, tensor in tensors.items()}
-
-
-def under(prefix: str, tensors: Tensors) -> Tensors:
-    return {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
-
-
-def moments_of(optimizer: torch.optim.Optimizer) -> Tensors:
-    state = optimizer.state_dict()["state"]
-    return {f"{index}.{name}": tensor for index, moments in state.items() for name, tensor in moments.items()}
-
-
-def load_moments(optimizer: torch.optim.Optimizer, tensors: Tensors) -> None:
-    indices = {int(name.partition(".")[0]) for name in tensors}
-    optimizer.load_state_dict(optimizer.state_dict() | {"state": {i: under(f"{i}.", tensors) for i in indices}})
 
 
 def _checksum(tensors: Tensors, text: str) -> str:
     digest = hashlib.sha256(text.encode())
     for name in sorted(tensors):
         digest.update(f"{name} {tensors[name].dtype} {list(tensors[name].shape)}".encode())
-        digest.update(tensors[name].numpy().tobytes())
+        digest.update(tensors[name].reshape(-1).view(torch.uint8).numpy().tobytes())
     return digest.hexdigest()
 
 
@@ -50,17 +31,19 @@ def _newest_first(folder: Path) -> list[Path]:
     return sorted(folder.glob("[0-9]*.safetensors"), reverse=True)
 
 
-def save_checkpoint(folder: Path, decisions: int, tensors: Tensors, data: dict[str, Any]) -> None:
-    tensors = {name: tensor.detach().cpu().clone().contiguous() for name, tensor in tensors.items()}
-    text = json.dumps({"format": FORMAT} | data)
+def save_checkpoint(folder: Path, state: dict[str, Any]) -> None:
+    """`state` has the run's `decisions`, `seconds` and `metrics`, and the state of each of its `workers`."""
+    tensors: Tensors = {}
+    data = {"format": FORMAT} | state | {"workers": flatten(state["workers"], tensors)}
+    text = json.dumps(data)
     folder.mkdir(exist_ok=True)
     contents = safetensors.torch.save(tensors, {"data": text, "sha256": _checksum(tensors, text)})
-    write_whole(folder / f"{decisions:013}.safetensors", contents)
+    write_whole(folder / f"{state['decisions']:013}.safetensors", contents)
     for old in _newest_first(folder)[_KEPT:]:
         old.unlink()
 
 
-def _read(path: Path) -> Checkpoint | None:
+def _read(path: Path) -> dict[str, Any] | None:
     try:
         with safetensors.safe_open(path, "pt") as file:
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118 (not a dictionary)
@@ -74,10 +57,12 @@ def _read(path: Path) -> Checkpoint | None:
         raise ValueError(
             f"{path} is a checkpoint of format {data['format']}, and this release reads {FORMAT}: upgrade."
         )
-    return tensors, data
+    return (
+        from_format_1(tensors, data) if data["format"] == 1 else data | {"workers": unflatten(data["workers"], tensors)}
+    )
 
 
-def latest_checkpoint(folder: Path) -> Checkpoint | None:
+def latest_checkpoint(folder: Path) -> dict[str, Any] | None:
     for path in _newest_first(folder):
         if (checkpoint := _read(path)) is not None:
             return checkpoint

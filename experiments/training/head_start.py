@@ -6,44 +6,69 @@ import torch
 from torch import nn
 
 from omaha_agents import Champion, load
-from omaha_agents.networks import NetworkAgent, layers_of
+from omaha_agents.networks import NetworkAgent, Transformer, layers_of
 from omaha_env import Rules
-from omaha_env.encodings import encoder_for
-from omaha_experiments.config.schema import TrainSection
+from omaha_env.plumbing import brief
+from omaha_experiments.config.train import TRANSFORMER, TrainSection
+from omaha_experiments.training.networks import make_network
 
 _LIMIT_ACTIONS = [0, 1, -1]  # in limit, a network with bet sizes raises with its largest
 
 
-def starting_layers(rules: Rules, settings: TrainSection) -> list[nn.Linear]:
-    """Those of `settings.start`, if they fit the network that is to be trained."""
-    name = str(settings.start)
-    agent = load(name)
+def _start_of(rules: Rules, settings: TrainSection) -> NetworkAgent:
+    agent = load(str(settings.start))
     agent = agent.network_for(settings.games_from(rules)) if isinstance(agent, Champion) else agent
-    layers = layers_of(agent.network) if isinstance(agent, NetworkAgent) else []
-    plain = [nn.Linear, nn.ReLU] * (len(layers) // 2) + [nn.Linear]
-    if not isinstance(agent, NetworkAgent) or [type(layer) for layer in layers] != plain:
-        raise ValueError(f"The start must be champion or a saved network of Linear and ReLU layers; {name} is not.")
-    linears = [layer for layer in layers if isinstance(layer, nn.Linear)]
+    if not isinstance(agent, NetworkAgent):
+        raise ValueError(f"The start must be champion or a saved network; {settings.start} is not.")
+    return agent
 
-    had, wanted, exact = len(agent.actions), len(settings.actions_for(rules)), agent.bet_sizes == "exact"
-    if had != wanted and (exact or had == len(_LIMIT_ACTIONS)):  # no setting can make these agree
+
+def _linears(network: nn.Module) -> list[nn.Linear]:
+    """Its layers, if it is nothing but `Linear` ones with `ReLU` between them."""
+    layers = layers_of(network)
+    plain = [type(layer) for layer in layers] == [nn.Linear, nn.ReLU] * (len(layers) // 2) + [nn.Linear]
+    return [layer for layer in layers if isinstance(layer, nn.Linear)] if plain else []
+
+
+def settings_of_start(rules: Rules, settings: TrainSection) -> dict[str, Any]:
+    """What a config needs to take the weights of `settings.start`. Its author's code is the config's to name."""
+    agent = _start_of(rules, settings)
+    needed: dict[str, Any] = {} if callable(agent.encoding) else {"encoding": agent.encoding.removesuffix("-v0")}
+    if isinstance(agent.network, Transformer):
+        needed |= {"network": TRANSFORMER, "network_options": agent.network.options}
+    elif linears := _linears(agent.network):
+        needed["network"] = [layer.in_features for layer in linears[1:]]
+    if min(len(agent.actions), len(settings.actions_for(rules))) > len(_LIMIT_ACTIONS):
+        needed["bet_sizes"] = agent.bet_sizes if agent.bet_sizes == "exact" else list(agent.bet_sizes)
+    return needed
+
+
+def check_start(rules: Rules, settings: TrainSection) -> None:
+    name, agent = settings.start, _start_of(rules, settings)
+    had, wanted = len(agent.actions), len(settings.actions_for(rules))
+    if had != wanted and (agent.bet_sizes == "exact" or had == len(_LIMIT_ACTIONS)):  # no setting can make these agree
         raise ValueError(f"{name} cannot be the start: it has {had} actions, and this game has {wanted}.")
-    needed: dict[str, Any] = {"network": [one.in_features for one in linears[1:]]}
-    if not callable(agent.encoding):
-        needed = {"encoding": agent.encoding.removesuffix("-v0")} | needed
-    elif encoder_for(settings.find_encoding()).shape != encoder_for(agent.encoding).shape:
-        raise ValueError(f"To start from {name}, train.encoding must be the function that it was trained with.")
-    if wanted > len(_LIMIT_ACTIONS):
-        needed["bet_sizes"] = agent.bet_sizes if exact else list(agent.bet_sizes)
+    needed = settings_of_start(rules, settings)
+    needed.pop("network_options", None)  # the config may leave some to their defaults
     if wrong := [f"train.{key}: {value}" for key, value in needed.items() if getattr(settings, key) != value]:
         raise ValueError(f"To start from {name}, the config needs its {' and '.join(wrong)}.")
-    return linears
+    with torch.random.fork_rng(devices=[]):
+        give_head_start(make_network(rules, settings, settings.find_encoding()), rules, settings)
 
 
 @torch.no_grad()
 def give_head_start(policy: nn.Module, rules: Rules, settings: TrainSection) -> None:
-    targets = [layer for layer in layers_of(policy) if isinstance(layer, nn.Linear)]
-    for source, target in zip(starting_layers(rules, settings), targets, strict=True):
-        rows = slice(None) if source.out_features == target.out_features else _LIMIT_ACTIONS
-        target.weight.copy_(source.weight[rows])
-        target.bias.copy_(torch.zeros(()) if source.bias is None else source.bias[rows])
+    start = _start_of(rules, settings).network
+    try:
+        if not (_linears(start) and _linears(policy)):
+            policy.load_state_dict(start.state_dict())
+            return
+        for source, target in zip(_linears(start), _linears(policy), strict=True):
+            rows = slice(None) if source.out_features == target.out_features else _LIMIT_ACTIONS
+            target.weight.copy_(source.weight[rows])
+            target.bias.copy_(torch.zeros(()) if source.bias is None else source.bias[rows])
+    except (RuntimeError, ValueError) as error:
+        raise ValueError(
+            f"The weights of {settings.start} do not fit this network: give the train.network, network_options and "
+            f"encoding that it was trained with. ({brief(str(error))})"
+        ) from error

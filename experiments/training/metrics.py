@@ -10,7 +10,7 @@ from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from omaha_env.plumbing import write_whole
-from omaha_experiments.spreadsheets import csv_text
+from omaha_experiments.spreadsheets import csv_text, read_metrics
 
 Row = dict[str, float]
 STEP = "decisions"
@@ -45,6 +45,11 @@ class Metrics:
         with self._events.open("ab") as file:
             for event in events:
                 RecordWriter(file).write(event.SerializeToString())
+
+
+def stored_rows(folder: Path) -> list[Row]:
+    """The rows of `metrics.csv` as they were added."""
+    return [row | {STEP: int(row[STEP])} for row in read_metrics(folder)]
 
 
 def _short(value: float) -> float:

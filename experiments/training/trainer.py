@@ -1,83 +1,186 @@
-"""The training stage of a run."""
+"""The training stage of a run: the loop that drives any `Learner`, in each of its workers."""
 
 import contextlib
 import logging
-import random
-from collections.abc import Iterator
+import tempfile
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 
-from omaha_agents import load, save
+from omaha_agents import save
+from omaha_agents.networks import NetworkAgent
 from omaha_env import Agent, Rules
 from omaha_env.game import check_agent
-from omaha_env.plumbing import import_named
-from omaha_experiments.config.schema import ALGORITHMS, LATEST, PAST, POLICY_GRADIENT, TrainSection
+from omaha_env.plumbing import import_named, seed_key
+from omaha_experiments.config.train import ALGORITHMS, POLICY_GRADIENT, TrainSection
 from omaha_experiments.progress import progress_bar
 from omaha_experiments.stopping import StopRequest
 from omaha_experiments.training.checkpoints import latest_checkpoint, save_checkpoint
+from omaha_experiments.training.generators import generator_states, own_torch, restore_generators, seed_generators
 from omaha_experiments.training.job import TrainingJob, passed
-from omaha_experiments.training.policy_gradient.learner import PolicyGradientLearner
-from omaha_experiments.training.sb3.learner import SB3Learner
-from omaha_experiments.workers import torch_threads
+from omaha_experiments.training.launching import LocalWorkers
+from omaha_experiments.training.learner import Learner
+from omaha_experiments.training.metrics import stored_rows
+from omaha_experiments.training.networks import check_device
+from omaha_experiments.training.states import flatten
+from omaha_experiments.training.workers import WorkerLost, Workers
 
 _log = logging.getLogger(__name__)
+_MOST_DECISIONS = 10**10  # what the names of snapshots allow for, where the budget is in minutes
 
 
-@contextlib.contextmanager
-def own_torch(threads: int) -> Iterator[None]:
-    """SB3 seeds and draws from the global generators, so the caller gets them back as they were."""
-    python, numpy = random.getstate(), np.random.get_state()  # noqa: NPY002
-    try:
-        with torch.random.fork_rng(devices=[]), torch_threads(threads):
-            yield
-    finally:
-        random.setstate(python)
-        np.random.set_state(numpy)  # noqa: NPY002
-
-
-def make_learner(
-    rules: Rules, settings: TrainSection, seed: int, resuming: bool = False
-) -> PolicyGradientLearner | SB3Learner:
-    """One that is `resuming` gets its weights from a checkpoint, so the agent that it started from may be gone."""
+def algorithm_of(settings: TrainSection) -> Any:
+    """A kind of `Learner`, or a user's training function."""
     if settings.algorithm == POLICY_GRADIENT:
-        return PolicyGradientLearner(rules, settings, seed, resuming)
-    others = {name: load(name) for name in settings.opponents if name not in (LATEST, PAST)}
-    return SB3Learner(rules, settings, others, seed, resuming)
+        from omaha_experiments.training.policy_gradient.learner import PolicyGradientLearner
+
+        return PolicyGradientLearner
+    if settings.algorithm in ALGORITHMS:
+        from omaha_experiments.training.sb3.learner import SB3Learner  # SB3 takes seconds to import
+
+        return SB3Learner
+    return import_named(settings.algorithm)[1]
 
 
-def _self_play(job: TrainingJob) -> Agent:
-    settings, checkpoints = job.settings, job.folder / "checkpoints"
-    checkpoint = latest_checkpoint(checkpoints)
-    learner, rows = make_learner(job.rules, settings, job.seed, resuming=checkpoint is not None), []
-    if checkpoint is not None:
-        learner.restore(*checkpoint)
-        rows = checkpoint[1]["metrics"]
-        _log.info("Training goes on from the checkpoint at %s decisions.", f"{learner.decisions:,}")
-    metrics = job._resume(rows)
+def is_learner(algorithm: Any) -> bool:
+    return isinstance(algorithm, type) and issubclass(algorithm, Learner)
+
+
+def make_learner(job: TrainingJob) -> Learner:
+    """Every worker starts with the same weights, and then draws its own random numbers."""
+    check_device(job.settings.device)
+    seed_generators(seed_key(job.seed, "networks"))
+    learner = algorithm_of(job.settings)(job)
+    seed_generators(job.own_seed("training"))
+    return learner
+
+
+def _check_storable(learner: Learner) -> None:
+    """Now, and not after hours."""
+    flatten(learner.state_dict(), {})
+    if isinstance(agent := check_agent(learner.agent()), NetworkAgent):
+        with tempfile.TemporaryDirectory() as folder:
+            save(agent, folder)
+
+
+def _ready_learner(job: TrainingJob, checkpoint: dict[str, Any] | None) -> Learner:
+    """All the workers go on only if each could make its learner."""
+    job.resuming, failure = checkpoint is not None, None
+    try:
+        learner = make_learner(job)
+        if checkpoint is None:
+            _check_storable(learner)
+        else:
+            learner.load_state_dict(checkpoint["workers"][job.workers.rank]["learner"])
+            restore_generators(checkpoint["workers"][job.workers.rank]["random"], job.device)
+    except Exception as error:
+        failure = error
+    for rank, text in enumerate(job.workers.exchange(None if failure is None else str(failure) or repr(failure))):
+        if text is not None and job.workers.rank == 0:
+            raise failure or ValueError(f"Worker {rank} cannot train: {text}")
+        if text is not None:
+            raise WorkerLost(f"Worker {rank} cannot train: {text}")
+    return learner
+
+
+def _learn(learner: Learner, done: float) -> dict[str, float]:
+    before = learner.decisions
+    try:
+        row = dict(learner.learn(done) or {})
+    finally:  # whatever else went wrong, this is the cause
+        networks = (part for part in vars(learner).values() if isinstance(part, torch.nn.Module))
+        if not all(weights.detach().sum().isfinite() for network in networks for weights in network.parameters()):
+            raise ValueError(
+                "The weights turned NaN or infinite, so training stopped. Its checkpoints are from before that, and "
+                "would meet it again: start a new run with a lower train.learning_rate."
+            )
+    if learner.decisions <= before:
+        raise ValueError("learn() must add the decisions that it played to self.decisions.")
+    return row
+
+
+def _share_done(job: TrainingJob, decisions: int, seconds: float) -> float:
+    return decisions / job.decisions if job.settings.minutes is None else seconds / (60 * job.settings.minutes)
+
+
+def _save_snapshot(job: TrainingJob, agent: Agent, decisions: int) -> None:
+    digits = len(str(job.decisions if job.settings.minutes is None else _MOST_DECISIONS)) + 1
+    with contextlib.suppress(ValueError):  # an agent that is no network; `train` says so at the end
+        save(agent, job.folder / "snapshots" / f"{decisions:0{digits}}")
+
+
+def _drive(job: TrainingJob, checkpoint: dict[str, Any] | None) -> Learner:
+    """Every worker runs this, and the first also keeps the folder. Its clock is the one that counts."""
+    settings, workers, first = job.settings, job.workers, job.workers.rank == 0
+    learner = _ready_learner(job, checkpoint)
+    now, seconds = (checkpoint["decisions"], checkpoint["seconds"]) if checkpoint else (0, 0.0)
+    job._clock.add(seconds)
+    if first:
+        job._open_metrics(checkpoint["metrics"] if checkpoint else [])
     with StopRequest() as stop:
-        while (before := learner.decisions) < settings.decisions:
-            row = learner.learn(before / settings.decisions)
-            now, agent = learner.decisions, learner.agent()
+        stopping, done = 0.0, _share_done(job, now, seconds)
+        while done < 1 and not stopping:
+            with job._clock.running():
+                row = _learn(learner, done)
+                total, seconds, stopping = workers.sum(learner.decisions, job._clock.seconds * first, stop.asked)
+            before, now = now, int(total)
+            done = _share_done(job, now, seconds)
             if passed(settings.snapshot_every, before, now):
                 learner.take_snapshot()
-                save(agent, job.folder / "snapshots" / f"{now:0{len(str(settings.decisions)) + 1}}")
-            job.report(now, agent, **row)
-            stopping = stop.asked
-            if stopping or passed(settings.checkpoint_every, before, now) or now >= settings.decisions:
-                tensors, data = learner.state()
-                save_checkpoint(checkpoints, now, tensors, data | {"metrics": metrics.rows})
-            if stopping:
-                break
-    return learner.agent()
+                if first:
+                    _save_snapshot(job, learner.agent(), now)
+            if first:
+                job._record(now, seconds, done, learner.agent() if job._is_due(now, done) else None, row)
+            if stopping or done >= 1 or passed(settings.checkpoint_every, before, now):
+                states = workers.exchange({"learner": learner.state_dict(), "random": generator_states(job.device)})
+                if first:
+                    save_checkpoint(
+                        job.folder / "checkpoints",
+                        {"decisions": now, "seconds": seconds, "metrics": job._rows, "workers": states},
+                    )
+    if done < 1:
+        raise WorkerLost("Another worker was told to stop. The same command goes on from here.")
+    return learner
 
 
-def _own_function(job: TrainingJob) -> Agent:
-    job._resume()
+def _lead(job: TrainingJob, others: Workers | None) -> Agent:
+    settings, checkpoint = job.settings, latest_checkpoint(job.folder / "checkpoints")
+    if checkpoint is not None:
+        _log.info("Training goes on from the checkpoint at %s decisions.", f"{checkpoint['decisions']:,}")
+    with LocalWorkers(1 if others else settings.workers, settings.threads) as local:
+        if settings.workers > 1:
+            warm_up(job)
+        job.workers = others or local.join()
+        order = {"rules": job.rules.to_dict(), "settings": settings.to_data(), "seed": job.seed}
+        job.workers.exchange(
+            order | {"folder": str(job.folder), "checkpoint": checkpoint and checkpoint | {"metrics": []}}
+        )
+        return _drive(job, checkpoint).agent()
+
+
+def warm_up(job: TrainingJob) -> None:
+    """Compile the engine once, here, for the other workers to load from its cache."""
+    collector = job.make_collector(tables=2, opponents=())
+    collector.collect(lambda obs: torch.zeros(len(obs), len(collector.actions)))
+
+
+def assist(workers: Workers) -> None:
+    """Be one of the workers after the first, which sends them their job, or None if it has nothing to train."""
+    if (order := workers.exchange(None)[0]) is not None:
+        job = TrainingJob(
+            Rules(**order["rules"]), TrainSection(**order["settings"]), order["seed"], Path(order["folder"])
+        )
+        job.workers = workers
+        with own_torch(job.settings.threads):
+            _drive(job, order["checkpoint"])
+
+
+def _own_function(job: TrainingJob, function: Any) -> Agent:
+    job._earlier = stored_rows(job.folder)
     try:
-        agent = check_agent(import_named(job.settings.algorithm)[1](job))
+        with job._clock.running():
+            agent = check_agent(function(job))
     except Exception as error:
         raise ValueError(f"{job.settings.algorithm} failed with {type(error).__name__}: {error}") from error
     if job._reported < job.decisions:
@@ -86,14 +189,16 @@ def _own_function(job: TrainingJob) -> Agent:
 
 
 def train(
-    rules: Rules, settings: TrainSection, seed: int, folder: Path, progress: bool
+    rules: Rules, settings: TrainSection, seed: int, folder: Path, progress: bool, others: Workers | None = None
 ) -> tuple[Agent, dict[str, Any]]:
-    """Train, or go on training, and save the agent in the run's folder."""
+    """Train, or go on training, and save the agent in the run's folder. `torchrun` started any `others`."""
     with progress_bar("Training", progress) as update, own_torch(settings.threads):
-        job = TrainingJob(rules, settings, seed, folder, update)
-        agent = _self_play(job) if settings.algorithm in ALGORITHMS else _own_function(job)
+        job, algorithm = TrainingJob(rules, settings, seed, folder, update), algorithm_of(settings)
+        agent = _lead(job, others) if is_learner(algorithm) else _own_function(job, algorithm)
     try:
         save(agent, folder / "agent")
     except ValueError as error:
+        if is_learner(algorithm) and isinstance(agent, NetworkAgent):
+            raise
         _log.warning("The agent plays on, but is not saved. %s", error)
     return agent, {"algorithm": settings.algorithm, "decisions": job._reported}

@@ -11,6 +11,7 @@ from omaha_env.engine.equity.strength_tables import strength_tables
 from omaha_env.engine.features import privileged
 from omaha_env.engine.ranking.tables import rank_tables
 from omaha_env.engine.state import MAX_SEATS
+from omaha_env.engine.tables.stepping import DEAL, LOOK
 from omaha_env.game.rules import SPLITS
 from omaha_env.plumbing import brief, integers, one_of, own_integers, seed_key, whole
 
@@ -22,7 +23,8 @@ class Luck:
 
     Each term is what a chance event did to the seat's share of the pot, less what it does on average, times the chips
     at stake, in the unit of rewards. Any multiple of one can be taken off a reward without bias. Where more than one
-    card is to come, shares are sampled from `runouts` boards drawn from `seed`.
+    card is to come, shares are sampled from `runouts` boards drawn from `seed`. It follows for as long as the
+    tables last, so make one for them, and not one a hand.
     """
 
     TERMS: ClassVar[tuple[str, ...]] = (
@@ -47,16 +49,16 @@ class Luck:
         self._shares, self._marks = np.zeros(by_seat), np.zeros((len(tables), 2), np.int64)
         self.terms = np.zeros((*by_seat, luck.TERMS))
         if tables._dealt:
-            luck.follow_deal(False, *self._arguments(self._dealer.rows))
+            self._follow(self._dealer.rows, LOOK)
         tables._followers.append(self._follow)
 
     def _arguments(self, rows: np.ndarray) -> tuple[Any, ...]:
         terms = self.terms.reshape(*self._shares.shape, luck.TERMS)  # whatever its holder has made of it
         return self._dealer.states, self._dealer.ranks, rows, self._key, self._runouts, self._shares, self._marks, terms
 
-    def _follow(self, rows: np.ndarray, dealt: bool) -> None:
-        if dealt:
-            luck.follow_deal(True, *self._arguments(rows))
+    def _follow(self, rows: np.ndarray, task: int) -> None:
+        if task in (DEAL, LOOK):
+            luck.follow_deal(task == DEAL, *self._arguments(rows))
         luck.follow_board(*self._arguments(rows))
 
     def note_draws(self, moves: Any, probs: Any, drawn: Any, rows: Any = None) -> None:

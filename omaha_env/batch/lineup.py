@@ -36,7 +36,13 @@ class Lineup:
         return self._copies[key]
 
     def to_act(self, rows: np.ndarray, seats: np.ndarray) -> Iterator[tuple[int, Agent, np.ndarray]]:
-        """Given the seat to act at each of `rows`: each agent's index, the object to ask, and the rows that wait."""
+        """Given the seat to act at each of `rows`: each agent's index, the object to ask, and the rows that wait.
+
+        Finished tables, and seats that none of the agents plays, are passed over.
+        """
+        rows, seats = np.asarray(rows), np.asarray(seats)
+        asked = (seats >= 0) & (self.seated[rows, seats] != EMPTY)
+        rows, seats = rows[asked], seats[asked]
         indices = self.seated[rows, seats]
         order, stop = indices.argsort(kind="stable"), 0
         rows = rows[order]

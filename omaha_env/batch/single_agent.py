@@ -19,7 +19,7 @@ from omaha_env.game.hand import hand_at
 from omaha_env.game.moves import IllegalMove
 from omaha_env.game.rules import Freezeout
 from omaha_env.game.view import View
-from omaha_env.plumbing import brief, integers, seed_key, whole
+from omaha_env.plumbing import integers, seed_key, shares_of, whole
 
 
 @dataclass
@@ -45,13 +45,6 @@ class Outcome:
         return {key: getattr(self, key) for key in self.INFO_KEYS}
 
 
-def _chances(weights: Sequence[float] | None, count: int) -> np.ndarray:
-    chances = np.ones(count) if weights is None else np.asarray(weights, float)
-    if chances.shape != (count,) or not np.isfinite(chances).all() or chances.min() < 0 or not chances.any():
-        raise ValueError(f"weights must give each of the {count} opponents a number from 0 up, not {brief(weights)}.")
-    return chances / chances.sum()
-
-
 class SingleAgentTables:
     """Plays the other seats, and every hand in which the learner has no say, until the learner is to act."""
 
@@ -68,7 +61,10 @@ class SingleAgentTables:
         listed: Sequence[Any] = opponents if isinstance(opponents, list | tuple) else [opponents]
         agents = [RandomAgent()] if opponents is None or not listed else [check_copyable(agent) for agent in listed]
         self.dealer, self.actions, self.encoder = dealer, actions, encoder
-        self.lineup, self.chances = Lineup(agents, len(dealer.rows), dealer.rules.seats), _chances(weights, len(agents))
+        self.lineup, self.chances = (
+            Lineup(agents, len(dealer.rows), dealer.rules.seats),
+            shares_of(weights, len(agents), "opponents"),
+        )
         self.seat, self.nearest = whole(seat, "seat", 0, dealer.rules.seats - 1), is_nearest(illegal)
         self.rng = np.random.default_rng(seed_key(None))
         self.on_hand_over: Callable[[], None] | None = None

@@ -55,7 +55,7 @@ class Tables:
         self._dealer, self._stepper = dealer, Stepper(dealer, settings)
         self._dealt, self._in_session = dealt, in_session
         self._choices = np.zeros(len(dealer.rows), np.int64)
-        self._followers: list[Callable[[np.ndarray, bool], None]] = []  # told of the rows that moved, or were dealt
+        self._followers: list[Callable[[np.ndarray, int], None]] = []  # told of each task; LOOK is a jump
         return self
 
     @staticmethod
@@ -186,6 +186,8 @@ class Tables:
         """Go back to the `state_dict` of tables made alike. One that does not fit is a `ValueError`."""
         self._dealer.load_state_dict(state)
         self._dealt, self._stepper = True, Stepper(self._dealer, self._stepper.settings)
+        for follow in self._followers:
+            follow(self._dealer.rows, LOOK)
 
     def _rows(self, rows: Any) -> np.ndarray:
         if not self._dealt:
@@ -207,5 +209,5 @@ class Tables:
     def _advance(self, task: int, rows: np.ndarray, choices: np.ndarray) -> Step:
         step = self._stepper.advance(task, rows, choices)
         for follow in self._followers:
-            follow(rows, task == DEAL)
+            follow(rows, task)
         return step

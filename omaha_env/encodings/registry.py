@@ -21,7 +21,7 @@ def register(encoder: CompiledEncoder) -> None:
 def register_encoding(name: str, function: Callable[[View], np.ndarray]) -> None:
     """Give a function of a `View` a name that serves wherever a built-in encoding's does, in this process.
 
-    Registering a name of your own again replaces it.
+    Names ignore case, `-` and `_`, and registering one of your own again replaces it.
     """
     if not isinstance(name, str) or not re.fullmatch(r"[a-z][a-z0-9_-]{0,63}", name.lower()):
         raise ValueError(

@@ -10,7 +10,7 @@ MAX_LEVELS = 100
 MAX_SIZES = 32
 
 FOLD = -2  # the move that gives a hand up
-CALL = -1  # the move that calls or checks; any other is a total to raise to
+CALL = -1  # the move that calls or checks; a positive move is a total to raise to
 NOBODY = NO_CARD = -1
 PREFLOP, FLOP, TURN, RIVER = range(4)
 LIMIT, POT_LIMIT, NO_LIMIT, MIXED = range(4)

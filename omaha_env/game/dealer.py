@@ -124,15 +124,24 @@ class Dealer:
 
     def state_dict(self) -> dict[str, Any]:
         history = self._padded_history(self.rows, self.tables["moves"].max(initial=0))
-        return {"layout": STATE_LAYOUT, "states": self.states.view(np.uint8).copy(), "histories": history}
+        return {
+            "layout": STATE_LAYOUT,
+            "rules": self.rules.to_dict(),
+            "states": self.states.view(np.uint8).copy(),
+            "histories": history,
+        }
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        if state["layout"] != STATE_LAYOUT:
-            raise ValueError("These tables were stored by a release whose engine kept them otherwise.")
+        if state.get("layout") != STATE_LAYOUT:
+            raise ValueError(
+                "This is no `state_dict` of tables, or is from a release whose engine kept them otherwise."
+            )
+        if "rules" in state and Rules(**state["rules"]) != self.rules:
+            raise ValueError("The stored tables play another game than these.")
         states = from_bytes(State, state["states"].tobytes())
         if len(states) != len(self.rows) or (states["table"]["seats"] != self.rules.seats).any():
             raise ValueError(f"The stored tables are not {len(self.rows):,} of {self.rules.seats} seats, as these are.")
-        history = own_integers(state["histories"], "histories")
+        history = own_integers(state.get("histories", np.zeros((len(states), 0, 4), int)), "histories")
         missing = max(states["table"]["moves"].max(initial=0) - history.shape[1], 0)  # left out for finished hands
         history = integers(
             np.pad(history, ((0, 0), (0, missing), (0, 0))), "histories", (len(states), history.shape[1] + missing, 4)

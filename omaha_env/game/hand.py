@@ -55,12 +55,16 @@ class Hand:
     def from_view(view: View, seed: int | None = None, holes: Any = None) -> "Hand":
         """The hand of one decision, with all that the seat cannot see dealt anew from `seed`.
 
-        `holes`, of the shape (seats, 4), fixes other seats' cards, with -1 where they are to be drawn.
+        `holes` fixes other seats' cards: as for a `Hand`, or of the shape (seats, 4) with -1 for a card to be drawn.
         """
         if len(checked(view)[0]) != 1:
             raise ValueError(f"A Hand comes from one decision, such as view[0], and this View has {len(view)}.")
-        fixed = None if holes is None else integers(holes, "holes")
-        return hand_at(resample(view, 1, seed, fixed[None] if fixed is not None and fixed.ndim == 2 else fixed), 0)
+        if isinstance(holes, list | tuple) and any(hole is None or isinstance(hole, str) for hole in holes):
+            given = [[] if hole is None else parse_cards(hole) for hole in holes]
+            holes = [cards + [NO_CARD] * (4 - len(cards)) for cards in given]
+        if holes is not None and integers(holes, "holes").ndim != 3:
+            holes = integers(holes, "holes", (view.rules.seats, 4))[None]
+        return hand_at(resample(view, 1, seed, holes), 0)
 
     def _prepare(
         self,

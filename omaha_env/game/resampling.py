@@ -14,7 +14,7 @@ from omaha_env.plumbing import integers, own_integers, seed_key
 
 _FAULTS = {
     resampling.FINISHED: "Row {decision} of the View is of a finished hand, so there is no decision to branch from.",
-    resampling.UNBALANCED: "Row {decision} of the View was changed so that its pot, bets and stacks fit no hand.",
+    resampling.UNBALANCED: "Row {decision} of the View was changed so that its chips and legal moves fit no hand.",
     resampling.COLLISION: "Row {row} of holes has {card}, which the seat holds, or is on the board, or is there twice.",
     resampling.OWN_HOLE: "Row {row} of holes gives the view's own seat {card}, which it does not hold: give it -1.",
 }

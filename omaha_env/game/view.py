@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from omaha_env.engine.state import SEAT, STREET, Table, dtype_of, from_bytes
+from omaha_env.engine.state import CALL, SEAT, STREET, Table, dtype_of, from_bytes
 from omaha_env.engine.tables import revising, view_checks
-from omaha_env.game.rules import BETTING, Rules, check_rules
+from omaha_env.game.rules import BETTING, Rules
 from omaha_env.plumbing import integers, suggest
 
 _STRUCTURES = np.array(BETTING[:3])
@@ -107,17 +107,14 @@ class View:
         Unless they are given too, `pot` follows the `bets`, and the legal moves follow the chips. `history` stays.
         """
         copy = self[:]
-        copy._rules = check_rules(fields.pop("rules", self._rules))
-        if copy._rules.seats != self._rules.seats:
-            raise ValueError(f"This View has {self._rules.seats} seats, so its rules cannot have {copy._rules.seats}.")
-        if not fields:
-            return copy
         changed = copy._assign(fields)
         tables, history = checked(copy)
         if changed.any():
             given = "pot" in fields, "to_call" in fields
             revising.revise(tables, checked(self)[0], history, np.flatnonzero(changed), *given)
             copy._assign(fields)
+            for name in {"min_raise", "max_raise"} - set(fields):
+                getattr(copy, name)[~copy.can_raise] = CALL
         return copy
 
     def _assign(self, fields: dict[str, Any]) -> np.ndarray:
@@ -129,7 +126,11 @@ class View:
                 raise ValueError(f"A View has no field {name!r} to replace. {suggest(name, names)}")
             column = getattr(self, name)
             before = None if name in _APART_FROM_BETTING else column.copy()
-            column[...] = values if column.dtype == np.bool_ else integers(values, name)
+            values = np.asarray(values) if column.dtype == np.bool_ else integers(values, name)
+            try:
+                column[...] = values
+            except ValueError as error:
+                raise ValueError(f"{name} has the shape {column.shape}, which {values.shape} does not fit.") from error
             if before is not None:
                 changed |= (column != before).any(tuple(range(1, column.ndim)))
         return changed

@@ -1,6 +1,17 @@
 """What our three packages share that has nothing to do with poker. It is not public, and may change in any release."""
 
-from omaha_env.plumbing.checks import brief, flag, integers, one_of, own_integers, row_numbers, seed_key, suggest, whole
+from omaha_env.plumbing.checks import (
+    brief,
+    flag,
+    integers,
+    one_of,
+    own_integers,
+    row_numbers,
+    seed_key,
+    shares_of,
+    suggest,
+    whole,
+)
 from omaha_env.plumbing.files import PARTIAL, write_whole
 from omaha_env.plumbing.own_code import defined_in, import_named, names_code
 from omaha_env.plumbing.terminal import WIDTH, cells, columns, short_name, signed
@@ -25,6 +36,7 @@ __all__ = [
     "read_small",
     "row_numbers",
     "seed_key",
+    "shares_of",
     "short_name",
     "signed",
     "suggest",

@@ -6,7 +6,7 @@ import operator
 import re
 import reprlib
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -87,6 +87,14 @@ def row_numbers(rows: Any, count: int) -> np.ndarray:
     if outside.size:
         raise ValueError(f"There is no table {outside[0]}: rows must be from 0 to {count - 1}.")
     return numbers
+
+
+def shares_of(weights: Sequence[float] | None, count: int, what: str) -> np.ndarray:
+    """Weights that add up to one; equal ones for None."""
+    chances = np.ones(count) if weights is None else np.asarray(weights, float)
+    if chances.shape != (count,) or not np.isfinite(chances).all() or chances.min() < 0 or not chances.any():
+        raise ValueError(f"weights must give each of the {count} {what} a number from 0 up, not {brief(weights)}.")
+    return chances / chances.sum()
 
 
 def seed_key(seed: int | None, purpose: str = "deals") -> int:

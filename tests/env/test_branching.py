@@ -293,13 +293,19 @@ def finished(showdown):
         (lambda: Hand.from_view(finished(True).hand(1).view(0)), "Row 0 of the View is of a finished hand"),
         (lambda: Hand.from_view(finished(True).view()), "one decision"),
         (lambda: Tables.from_view(flop_view().replace(pot=3, bets=[0, 50])), "Row 0 .* fit no hand"),
+        (lambda: Tables.from_view(flop_view().replace(max_raise=5000)), "fit no hand"),
+        (lambda: Tables.from_view(Hand(Rules()).view().replace(min_raise=3)), "fit no hand"),
+        (lambda: flop_view().replace(stacks=[1, 2, 3]), "stacks has the shape"),
+        (lambda: Hand.from_view(flop_view(), holes=[None, "As"]), "holes has As"),
+        (lambda: Tables(Rules("limit"), 2).load_state_dict(finished(False).state_dict()), "another game"),
+        (lambda: Tables(Rules(), 2).load_state_dict({}), "no `state_dict`"),
         (lambda: Tables.from_view(Hand(Rules())), "Expected a View"),
         (lambda: Tables.from_view(flop_view()).deal(), "one hand only"),
         (lambda: finished(False).deal([0]), "table 0 is not over"),
         (lambda: finished(False).take([2]), "no table 2"),
         (lambda: Actions(Rules()).from_moves(flop_view(), [0]), "Row 0 of moves is 0"),
     ],
-    ids=range(19),
+    ids=range(25),
 )
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
@@ -339,6 +345,7 @@ def test_replacing_chips_gives_the_view_of_the_real_spot(betting, names):
 def test_other_fields_follow_too():
     view = Hand(Rules(seats=3), button=0, seed=0).view()
     assert view.replace(stacks=[12, 995, 990]).max_raise == 12
+    assert view.replace(can_raise=False).min_raise == CALL
     assert view.replace(pot=115).max_raise == 135
     assert view.replace(pot=115, max_raise=50).max_raise == 50
     assert not view.replace(stacks=[1000, 0, 0]).can_raise

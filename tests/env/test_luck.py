@@ -19,6 +19,23 @@ def test_a_branch_that_goes_all_in_on_the_turn_is_paid_its_equity():
     assert (rewards - luck.total())[:, 0] == pytest.approx(200 * equity(holes, board).hands[0].equity - 100)
 
 
+def test_luck_starts_again_where_tables_are_restored():
+    tables = Tables(Rules("no-limit"), 4, seed=0, deal_on=False)
+    luck, _, stored, totals = Luck(tables, seed=0), tables.reset(), tables.state_dict(), []
+    for _ in range(2):
+        tables.load_state_dict(stored)
+        assert not luck.total().any()
+        tables.play([1000] * 4), tables.play([CALL] * 4)
+        totals.append(luck.total())
+    assert totals[0].any() and np.array_equal(*totals)
+
+
+def test_a_lineup_passes_over_finished_tables_and_empty_seats():
+    lineup = omaha_env.Lineup([RandomAgent()], 3, 2)
+    lineup.seated[:, 1] = 0
+    assert [rows.tolist() for _, _, rows in lineup.to_act(np.arange(3), np.array([0, -1, 1]))] == [[2]]
+
+
 def test_luck_needs_tables_that_wait():
     with pytest.raises(ValueError, match="deal_on=False"):
         Luck(Tables(Rules(), 2))

@@ -7,15 +7,16 @@ import pytest
 import torch
 
 import omaha_agents
-from omaha_env import Actions, CashSession, Freezeout, Hand, Rules, layout, parse_cards
-from omaha_experiments import run, tournament
-from omaha_experiments.config.schema import TrainSection
+from omaha_env import CashSession, Freezeout, Hand, Rules
+from omaha_experiments import TrainingJob, run, tournament
+from omaha_experiments.config.train import TrainSection
 from omaha_experiments.spreadsheets import read_metrics
+from omaha_experiments.training.policy_gradient.algorithm import lambda_returns, schedule_at
 from omaha_experiments.training.policy_gradient.learner import PolicyGradientLearner
 from omaha_experiments.training.policy_gradient.muon import Muon
-from omaha_experiments.training.policy_gradient.privileged_tables import PrivilegedTables
-from omaha_experiments.training.policy_gradient.rollouts import Turn, returns_of
-from tests.env.support import pick
+from omaha_experiments.training.trainer import make_learner
+from omaha_experiments.training.trajectories import Trajectories
+from tests.env.support import Folder
 from tests.experiments.support import TINY, outcome
 
 SMALL = {"rules": TINY["rules"], "train": TINY["train"] | {"algorithm": "regularised-pg"}}
@@ -25,44 +26,6 @@ STORED = Path(__file__).parent / "stored" / "policy-gradient-1"
 @pytest.fixture(autouse=True)
 def quick_reports(monkeypatch):
     monkeypatch.setattr("omaha_experiments.report.write_report", lambda path, *_, **__: path.touch())
-
-
-def play_round(rules, count, choose, without_luck):
-    tables = PrivilegedTables(rules, count, 0, "compact", Actions(rules), without_luck)
-    turns, turn = [], tables.deal()
-    while len(turn.table):
-        turns.append(turn)
-        turn = tables.play(choose(turn.mask))
-    return tables, turns
-
-
-@pytest.mark.parametrize("rules", [Rules("limit"), Rules("no-limit", seats=6, ante=1, min_stack=8)])
-def test_each_decision_is_paid_what_its_own_seat_gains_from_then_on(rules):
-    rng = np.random.default_rng(0)
-    tables, turns = play_round(rules, 200, lambda mask: pick(mask, rng), without_luck=False)
-    whole = Turn(*map(np.concatenate, zip(*turns, strict=True)))
-    nothing = np.zeros(len(whole.seat))
-    returns = returns_of(turns, tables.scores(), nothing, nothing, nothing + 1)
-    assert returns + whole.score == pytest.approx(tables.tables.stats().rewards[whole.table, whole.seat], abs=1e-4)
-    assert (whole.stakes[whole.mask[:, 0], 0] == 0).all()
-
-
-def test_the_critic_sees_the_other_hand_and_the_policy_does_not():
-    def on_the_river(rival):
-        tables = PrivilegedTables(Rules(), 1, 0, "compact", Actions(Rules()))
-        first = tables.deal().seat[0]
-        deck = tables.tables._dealer.states["deck"]
-        deck["board"][0] = parse_cards("QsTs4sJhKd")
-        deck["holes"][0, [1 - first, first]] = parse_cards("9s8s2d2c"), parse_cards(rival)
-        return [tables.play(np.array([1])) for _ in range(6)][-1]
-
-    beaten, ahead = on_the_river("AsKs3d3c"), on_the_river("7d7c3d3c")
-    assert np.array_equal(beaten.obs, ahead.obs)
-    assert beaten.obs[0, layout("compact")["street"]].tolist() == [0, 0, 0, 1]
-    # Its own share, its rival's, and how often the rival's high beats a random one.
-    assert beaten.hidden[0, :3] == pytest.approx([0, 1, 1], abs=0.01)
-    assert ahead.hidden[0, :2] == pytest.approx([1, 0], abs=0.01)
-    assert ahead.hidden[0, 2] < 0.2
 
 
 def test_an_agent_knows_every_game_that_it_was_trained_on(tmp_path):
@@ -84,20 +47,22 @@ def test_a_run_goes_on_after_its_start_is_gone(tmp_path):
 
 
 def test_later_decisions_count_by_their_trace():
-    turns = [Turn([0], [seat], *[None] * 5, np.array([score])) for seat, score in ((0, -1.0), (1, -2.0), (0, -3.0))]
-    expected, chosen = np.array([9.0, 9.0, 2.0]), np.array([9.0, 9.0, 3.0])
-    returns = returns_of(turns, np.array([[4.0, -4.0]]), expected, chosen, np.full(3, 0.25))
-    assert returns.tolist() == [-2 + 2 + 0.25 * (7 - 3), -2, 7]
+    batch = Trajectories(*[None] * 10, reward=torch.tensor([-2.0, -2.0, 7.0]), next=torch.tensor([2, -1, -1]))
+    expected, chosen = torch.tensor([9.0, 9.0, 2.0]), torch.tensor([9.0, 9.0, 3.0])
+    assert lambda_returns(batch, expected, chosen, torch.full([3], 0.25)).tolist() == [-2 + 2 + 0.25 * (7 - 3), -2, 7]
 
 
-def test_taking_luck_out_keeps_the_mean_and_lowers_the_spread():
-    plain, corrected = (
-        play_round(Rules("no-limit"), 4000, lambda mask: mask.shape[1] - 1 - mask[:, ::-1].argmax(1), out)[0].scores()
-        for out in (False, True)
+def test_sampling_keeps_the_mean_of_the_gradient():
+    learner = make_learner(TrainingJob(Rules(), TrainSection(algorithm="regularised-pg", sample_share=0.3), 0))
+    algorithm, batch = learner.algorithm, learner.collectors[0].collect(learner.algorithm.policy)
+    targets = algorithm._targets(batch, schedule_at(0, learner.job.settings))
+    samples = [algorithm._sample(batch, targets, 1) for _ in range(50)]
+    size = targets.residual.abs()
+    assert np.mean([len(rows) for rows, _ in samples]) == pytest.approx(0.3 * len(batch), rel=0.15)
+    assert np.mean([size[rows].mean() for rows, _ in samples]) > 1.1 * size.mean()
+    assert np.mean([(weight * size[rows]).mean() for rows, weight in samples]) == pytest.approx(
+        (targets.weight * size).mean(), rel=0.01
     )
-    luck = (plain - corrected)[:, 0]
-    assert abs(luck.mean()) < 3 * luck.std() / len(luck) ** 0.5
-    assert corrected.std() < plain.std() / 3
 
 
 def test_muon_steps_equally_far_in_every_direction():
@@ -116,10 +81,8 @@ def test_it_solves_kuhn_poker():
 
 
 def test_it_learns_omaha():
-    learner, budget = (
-        PolicyGradientLearner(Rules("limit"), TrainSection(algorithm="regularised-pg", batch_size=512), 0),
-        100_000,
-    )
+    settings, budget = TrainSection(algorithm="regularised-pg", batch_size=512, tables=1024), 100_000
+    learner = make_learner(TrainingJob(Rules("limit"), settings, 0))
     untrained = learner.agent()
     while learner.decisions < budget:
         learner.learn(learner.decisions / budget)
@@ -133,8 +96,10 @@ def test_it_learns_omaha():
         {"train.games": [{}, {"betting": "no-limit", "seats": 10}], "train.encoding": "tokens"},
         {"rules": Rules("mixed", seats=3, session=CashSession(4)).to_dict(), "train.epochs": 2},
         {"rules": Rules(seats=4, stack=40, session=Freezeout(prizes=(3, 1))).to_dict(), "train.network": []},
+        {"rules": Rules(seats=3, session=CashSession(3)).to_dict(), "train.opponents": ["latest", "past", "random"]},
+        {"train.network": "transformer", "train.network_options": {"width": 8}, "train.precision": "bfloat16"},
     ],
-    ids=["two games", "cash", "freezeout"],
+    ids=["two games", "cash", "freezeout", "league", "transformer"],
 )
 def test_a_run_that_died_goes_on_as_if_it_had_not(changes, tmp_path, monkeypatch):
     run(SMALL, tmp_path / "whole", changes)
@@ -155,7 +120,7 @@ def test_a_network_with_bet_sizes_can_start_a_limit_run(tmp_path):
     omaha_agents.save(start, tmp_path)
     settings = TrainSection(algorithm="regularised-pg", start=str(tmp_path), network=[], tables=2)
     view = Hand(Rules("limit"), seed=0).view()
-    ours = PolicyGradientLearner(Rules("limit"), settings, 0).agent().probabilities(view)[1]
+    ours = PolicyGradientLearner(TrainingJob(Rules("limit"), settings, 0)).agent().probabilities(view)[1]
     assert ours == pytest.approx(start.probabilities(view)[1][:, [0, 1, 5]])
 
 
@@ -181,7 +146,7 @@ def test_one_key_brings_its_own_defaults():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"train.opponents": ["equity"]}, "plays every seat itself"),
+        ({"train.opponents": ["equty"]}, "Did you mean 'equity'"),
         ({"train.discount": 0.9}, "takes no discount"),
         ({"train.games": [{}, {"seets": 3}]}, r"game 2 of train.games.*Did you mean 'seats'"),
         ({"train.games": [{}], "train.algorithm": "ppo"}, "ppo has no use for games"),
@@ -204,9 +169,21 @@ def test_what_cannot_be_done_is_refused(changes, message, tmp_path):
 @pytest.mark.parametrize("algorithm", ["regularised-pg", "maskable-ppo"])
 @pytest.mark.parametrize("rules", [Rules(), Rules("limit", seats=6)])
 def test_training_can_start_from_champion(algorithm, rules, tmp_path):
-    train = {"algorithm": algorithm, "start": "champion", "encoding": "compact", "network": [128, 128, 64]}
-    run({"rules": rules.to_dict(), "train": TINY["train"] | train | {"learning_rate": 1e-7}}, tmp_path)
+    train = {key: value for key, value in TINY["train"].items() if key != "network"}  # the start supplies it
+    train |= {"algorithm": algorithm, "start": "champion"}
+    run({"rules": rules.to_dict(), "train": train | {"learning_rate": 1e-7}}, tmp_path)
     for seed in range(5):
         view = Hand(rules, seed=seed).view()
         ours, theirs = (omaha_agents.load(name).probabilities(view)[1][0] for name in (tmp_path, "champion"))
         assert ours[ours > 0] == pytest.approx(theirs[theirs > 0], abs=1e-3)
+
+
+def test_it_learns_a_best_response():
+    """Against a player who folds to every bet, always betting wins the blinds: 75 bb/100."""
+    settings = TrainSection(
+        algorithm="regularised-pg", opponents={"tests.env.support:Folder": 1}, tables=256, batch_size=256
+    )
+    learner = make_learner(TrainingJob(Rules("limit"), settings, 0))
+    while learner.decisions < 30_000:
+        learner.learn(learner.decisions / 30_000)
+    assert tournament([learner.agent()], Rules("limit"), 2000, field=[Folder()])["standings"][0]["bb_per_100"] > 70

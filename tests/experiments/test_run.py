@@ -90,7 +90,7 @@ def test_a_run_that_died_goes_on_as_if_it_had_not(whole, tmp_path, monkeypatch):
     interrupt(monkeypatch, 1280, crash)
     with pytest.raises(MemoryError):
         run(TINY, tmp_path)
-    assert read_metrics(tmp_path)[-1]["decisions"] == 1280 > latest_checkpoint(tmp_path / "checkpoints")[1]["decisions"]
+    assert read_metrics(tmp_path)[-1]["decisions"] == 1280 > latest_checkpoint(tmp_path / "checkpoints")["decisions"]
     run(TINY, tmp_path)
     assert outcome(tmp_path) == outcome(whole)
 
@@ -101,7 +101,7 @@ def test_signals_save_first(whole, tmp_path, monkeypatch, number):
     with pytest.raises(Stopped) as stopped:
         run(TINY, tmp_path)
     assert stopped.value.status == 128 + number
-    assert latest_checkpoint(tmp_path / "checkpoints")[1]["decisions"] == 768
+    assert latest_checkpoint(tmp_path / "checkpoints")["decisions"] == 768
     run(TINY, tmp_path)
     assert outcome(tmp_path) == outcome(whole)
 
@@ -178,8 +178,9 @@ def test_plain_sb3_trains_and_resumes(algorithm, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", [name for name in shipped() if not name.startswith("study")])
 def test_shipped_configs_run(name, tmp_path):
-    small = {"train": TINY["train"] | {"decisions": 512}, "tournament.hands": 60}
+    small = {"train": TINY["train"] | {"decisions": 512, "workers": 1}, "tournament.hands": 60}
     small |= {"tournament.agents": ["call"]} if name.startswith("champion") else {}
+    small["train"] |= {"network": "transformer"} if name == "transformer" else {}
     small |= {"tournament.freezeouts": 12} if name == "freezeout" else {}
     small |= {"exploit": {"decisions": 1, "hands": 100, "local_hands": 4}} if name == "exploit" else {}
     results = run(name, tmp_path, small, workers=1)

@@ -1,84 +1,93 @@
-"""The policy-gradient learner at Omaha tables, as a run drives it."""
+"""The regularised policy gradient at Omaha tables, as a run drives it."""
 
+import dataclasses
+import functools
 import math
+from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import torch
-from torch import nn
 
-from omaha_agents.networks import AsFloats, NetworkAgent
-from omaha_env import Luck, Rules
-from omaha_env.encodings import encoder_for
-from omaha_env.plumbing import seed_key
-from omaha_experiments.config.schema import TrainSection
-from omaha_experiments.training.checkpoints import Tensors, load_moments, moments_of, prefixed, under
+from omaha_agents import load
+from omaha_agents.networks import NetworkAgent
+from omaha_env import Luck
+from omaha_experiments.config.train import LATEST, PAST
+from omaha_experiments.training.collector import Collector
 from omaha_experiments.training.head_start import give_head_start
+from omaha_experiments.training.job import TrainingJob
+from omaha_experiments.training.learner import Learner
+from omaha_experiments.training.networks import mlp
 from omaha_experiments.training.policy_gradient.algorithm import PolicyGradient
-from omaha_experiments.training.policy_gradient.privileged_tables import PrivilegedTables
+from omaha_experiments.training.pool import Pool
+from omaha_experiments.training.trajectories import Policy, Trajectories
 
 
-class PolicyGradientLearner:
-    """It has the methods of `SB3Learner`. The agent is the average of the weights."""
+class PolicyGradientLearner(Learner):
+    """The agent is the average of the weights, and so are the snapshots that `past` draws from."""
 
-    def __init__(self, rules: Rules, settings: TrainSection, seed: int, resuming: bool = False) -> None:
-        self.settings, self._seed, self._encoding = settings, seed, settings.find_encoding()
-        games, actions = settings.games_from(rules), settings.actions_for(rules)
-        count = max(settings.tables // len(games), 1)
-        self.games = [
-            PrivilegedTables(
-                game, count, seed_key(seed, f"game {index}"), self._encoding, actions, settings.remove_luck
+    parallel = True
+
+    def __init__(self, job: TrainingJob) -> None:
+        super().__init__(job)
+        settings, self._games, policy = job.settings, job.settings.games_from(job.rules), job.make_network()
+        if settings.start is not None and not job.resuming:
+            give_head_start(policy, job.rules, settings)
+        self._pool, self._past = Pool(policy, settings.pool), self._agent_of(policy)
+        selves = {LATEST: None, PAST: self._past}
+        opponents = [selves[name] if name in selves else load(name) for name in settings.opponents]
+        self.collectors = [
+            job.make_collector(
+                rules=game,
+                tables=max(settings.tables // len(self._games), 1),
+                seed=job.own_seed(f"game {index}"),
+                opponents=opponents,
+                weights=list(settings.opponents.values()),
             )
-            for index, game in enumerate(games)
+            for index, game in enumerate(self._games)
         ]
-        sizes = (math.prod(encoder_for(self._encoding, rules).shape), Luck.FEATURES, len(actions))
-        self.learner = learner = PolicyGradient(sizes, settings, seed_key(seed, "training"))
-        if settings.start is not None and not resuming:
-            give_head_start(learner.policy, rules, settings)
-            learner.average.load_state_dict(learner.policy.state_dict())
+        first, actions = self.collectors[0], len(self.collectors[0].actions)
+        if settings.critic is None:
+            critic = mlp([math.prod(first.shape) + Luck.FEATURES, *settings.widths, actions])
+        else:
+            critic = mlp([first.privileged_size, *settings.critic, actions])
+        self.algorithm = PolicyGradient(
+            policy, critic.to(job.device), actions, settings, job.own_seed("batches"), job.workers
+        )
 
-    @property
-    def decisions(self) -> int:
-        return self.learner.decisions
+    def _agent_of(self, network: torch.nn.Module) -> NetworkAgent:
+        first, *others = dict.fromkeys(self._games)
+        return NetworkAgent(network, self.job.encoding, self.job.settings.bet_sizes, first, other_games=others)
 
     def agent(self) -> NetworkAgent:
-        network = nn.Sequential(AsFloats(), nn.Flatten(), self.learner.average)
-        first, *others = dict.fromkeys(game.tables.rules for game in self.games)
-        return NetworkAgent(network, self._encoding, self.settings.bet_sizes, first, other_games=others)
+        return self._agent_of(self.algorithm.average)
 
     def take_snapshot(self) -> None:
-        """It keeps no pool."""
+        if PAST in self.job.settings.opponents:
+            self._pool.add(self.algorithm.average)
+
+    def _collect(self, collector: Collector, policy: Policy, exploration: float) -> Trajectories:
+        batch = collector.collect(policy, exploration)
+        if self.job.settings.critic is not None:
+            return batch
+        seen = torch.hstack([batch.obs.flatten(1).float(), batch.privileged[:, -Luck.FEATURES :]])
+        return dataclasses.replace(batch, privileged=seen)
 
     def learn(self, done: float) -> dict[str, float]:
-        return self.learner.learn(self.games, done)
+        if PAST in self.job.settings.opponents:
+            self._past.network.load_state_dict(self._pool.draw(self.algorithm.rng))
+        decisions, row = self.algorithm.learn(
+            [functools.partial(self._collect, each) for each in self.collectors], done
+        )
+        self.decisions += decisions
+        return row
 
-    def _networks(self) -> nn.Module:
-        return nn.ModuleDict({name: getattr(self.learner, name) for name in ("policy", "critic", "average")})
+    def state_dict(self) -> dict[str, Any]:
+        state = {"decisions": self.decisions, "algorithm": self.algorithm.stored(), "pool": self._pool.state_dict()}
+        return state | {"collectors": [collector.state_dict() for collector in self.collectors]}
 
-    def state(self) -> tuple[Tensors, dict[str, Any]]:
-        learner, tensors = self.learner, prefixed("networks.", self._networks().state_dict())
-        for index, optimizer in enumerate(learner.optimizers):
-            tensors |= prefixed(f"optimizer.{index}.", moments_of(optimizer))
-        for index, game in enumerate(self.games):  # between hands, so there is no history
-            stored = game.tables.state_dict()
-            tensors[f"tables.{index}"] = torch.from_numpy(stored["states"])
-        counts = {"decisions": learner.decisions, "updates": learner.updates}
-        return tensors, counts | {"random": learner.rng.bit_generator.state, "layout": stored["layout"]}
-
-    def restore(self, tensors: Tensors, data: dict[str, Any]) -> None:
-        learner = self.learner
-        self._networks().load_state_dict(under("networks.", tensors))
-        for index, optimizer in enumerate(learner.optimizers):
-            load_moments(optimizer, under(f"optimizer.{index}.", tensors))
-        learner.decisions, learner.updates = data["decisions"], data["updates"]
-        learner.rng.bit_generator.state = data["random"]
-        for index, game in enumerate(self.games):
-            stored = {
-                "states": tensors[f"tables.{index}"].numpy(),
-                "histories": np.zeros((len(game.tables), 0, 4), int),
-            }
-            try:
-                game.tables.load_state_dict(stored | {"layout": data["layout"]})
-                game.dealt = True
-            except ValueError:  # another release's tables: deal new hands, and not those of the start again
-                game.tables.reset(seed_key(self._seed, f"game {index} from {learner.decisions}"))
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        self.decisions = state["decisions"]
+        self.algorithm.restore(state["algorithm"])
+        self._pool.load_state_dict(state["pool"])
+        for collector, stored in zip(self.collectors, state["collectors"], strict=True):
+            collector.load_state_dict(stored)

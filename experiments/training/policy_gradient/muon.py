@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import torch
+from torch import nn
 
 _MOMENTUM = 0.9
 _DECAY = 0.05  # its steps never shrink, so without this the weights would wander ever larger
@@ -42,3 +43,18 @@ class Muon(torch.optim.Optimizer):
                 direction = _orthogonal(matrix.grad.lerp(momentum, _MOMENTUM))
                 matrix.mul_(1 - _DECAY * group["lr"])
                 matrix.add_(direction, alpha=-0.2 * group["lr"] * max(matrix.shape) ** 0.5)
+
+
+def split_for_muon(networks: Iterable[nn.Module], outputs: int) -> tuple[list[torch.Tensor], list[torch.Tensor]]:
+    """The hidden matrices, and the parameters that are for Adam: biases, norms, embeddings and the output layers."""
+    hidden: list[torch.Tensor] = []
+    embeddings: set[torch.Tensor] = set()
+    last: list[torch.Tensor] = []
+    for network in networks:
+        heads = [part for part in network.modules() if isinstance(part, nn.Linear) and part.out_features == outputs]
+        head = list(heads[-1].parameters()) if heads else []
+        embeddings |= {part.weight for part in network.modules() if isinstance(part, nn.Embedding | nn.EmbeddingBag)}
+        hidden += [part for part in network.parameters() if part not in set(head)]
+        last += head
+    matrices = [part for part in hidden if part.ndim == 2 and part not in embeddings]
+    return matrices, [part for part in hidden if part not in set(matrices)] + last

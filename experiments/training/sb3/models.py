@@ -12,7 +12,7 @@ from stable_baselines3.common.logger import Logger
 from torch import nn
 
 from omaha_env.sb3 import OmahaVecEnv
-from omaha_experiments.config.schema import TrainSection
+from omaha_experiments.config.train import TrainSection
 
 _SESSION_DISCOUNT = 0.97
 _REPLAY_DECISIONS = 200_000
@@ -57,7 +57,7 @@ def make_model(env: OmahaVecEnv, settings: TrainSection, seed: int, done: Callab
         "env": env,
         "learning_rate": lambda _: settings.learning_rate * (1 - 0.9 * done()),
         "gamma": settings.discount or (1.0 if env.rules.session is None else _SESSION_DISCOUNT),
-        "policy_kwargs": {"net_arch": settings.network, "activation_fn": nn.ReLU},
+        "policy_kwargs": {"net_arch": settings.widths, "activation_fn": nn.ReLU},
         "seed": seed,
         "device": settings.device,
     }

@@ -3,11 +3,11 @@
 from omaha_env.engine.bits import count, has, scratch
 from omaha_env.engine.card_sets import DECK, card_set, list_cards
 from omaha_env.engine.jit import compiled, kernel
-from omaha_env.engine.rules.betting import blind_seats, offer_moves, seats_dealt_in
+from omaha_env.engine.rules.betting import blind_seats, cost_of_call, offer_moves, seats_dealt_in
 from omaha_env.engine.rules.flow import show_hole
 from omaha_env.engine.rules.sessions import open_table
 from omaha_env.engine.shuffle import Key, draw, shuffle_front
-from omaha_env.engine.state import NO_CARD, NOBODY, ONE_HAND, Array, Deck, Game, State, Table
+from omaha_env.engine.state import CALL, NO_CARD, NOBODY, ONE_HAND, Array, Deck, Game, State, Table
 from omaha_env.engine.tables.revising import find_live_seats, highest_bet, seat_to_act
 
 SOUND, FINISHED, UNBALANCED, COLLISION, OWN_HOLE = range(5)
@@ -20,6 +20,16 @@ def chips_add_up(table: Table, dead: Array) -> bool:
         total += table.put_in[seat] + dead[seat]
         sound &= table.put_in[seat] >= table.bets[seat]
     return sound and total == table.pot
+
+
+@compiled
+def moves_fit_chips(table: Table) -> bool:
+    all_in = table.bets[table.seat] + table.stacks[table.seat]
+    if table.to_call != cost_of_call(table, table.seat) or not has(table.with_chips, table.seat):
+        return False
+    if table.can_raise:
+        return table.bet_to_match < table.min_raise <= table.max_raise <= all_in
+    return table.min_raise == table.max_raise == CALL
 
 
 @compiled
@@ -102,7 +112,7 @@ def resample(
         actor = seat_to_act(table, histories[decision], state.session.big_blind_seat)
         if actor == NOBODY:
             return row, FINISHED, NO_CARD
-        if not (chips_add_up(table, dead[decision]) and has(table.with_chips, actor)):
+        if not chips_add_up(table, dead[decision]) or (actor == table.seat and not moves_fit_chips(table)):
             return row, UNBALANCED, NO_CARD
         fault, cards = place_known_cards(table, holes[min(row, len(holes) - 1)], state.deck)
         if fault != SOUND:

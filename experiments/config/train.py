@@ -1,0 +1,272 @@
+"""The `train` section of a config."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from omaha_env import Actions, Rules
+from omaha_env.encodings import Encoding, encoder_for
+from omaha_env.game import check_bet_sizes
+from omaha_env.plumbing import brief, import_named, names_code, one_of, whole
+from omaha_experiments.config.fields import (
+    Agents,
+    Decisions,
+    Hands,
+    Number,
+    Section,
+    Threads,
+    Widths,
+    as_list,
+    choice,
+    count,
+)
+
+POLICY_GRADIENT = "regularised-pg"
+ALGORITHMS = ("maskable-ppo", "ppo", "a2c", "dqn", POLICY_GRADIENT)
+LATEST, PAST = "latest", "past"  # the learner's own selves, among its opponents
+MAX_ROLLOUT = 2**21
+_MAX_WEIGHTS = 10**8
+_SB3 = ALGORITHMS[:-1]
+TRANSFORMER = "transformer"
+_SB3_KEYS = ("clip",)
+_POLICY_GRADIENT_KEYS = (
+    "pull",
+    "last_entropy",
+    "exploration",
+    "remove_luck",
+    "games",
+    "critic",
+    "sample_share",
+    "precision",
+)
+POLICY_GRADIENT_DEFAULTS: dict[str, Any] = {
+    "encoding": "compact",
+    "opponents": {LATEST: 1.0},
+    "network": [128, 128, 64],
+    "critic": [64, 64],
+    "tables": 2048,
+    "rollout": 4,
+    "batch_size": 2048,
+    "epochs": 1,
+    "learning_rate": 0.01,
+    "entropy": 0.03,
+    "gae_lambda": 0.7,
+}
+TRANSFORMER_DEFAULTS: dict[str, Any] = {"encoding": "tokens"}
+
+
+def _one_spelling(algorithm: str) -> str:
+    return algorithm.strip().lower().replace("_", "-").replace("ized", "ised")
+
+
+class EvaluationSection(Section):
+    """Matches against fixed opponents during training, for the learning curves."""
+
+    opponents: Agents = ["rules"]
+    """Each is met alone, always on the same deals; `[]` turns evaluation off."""
+    every: Decisions = 200_000
+    """Decisions between evaluations. There is also one at the end."""
+    hands: Hands = 4000
+    """Hands against each opponent."""
+
+
+class TrainSection(Section):
+    """Trains an agent, which later stages call `trained`. regularised-pg has other defaults: see docs/self-play.md."""
+
+    algorithm: str = "maskable-ppo"
+    """regularised-pg, maskable-ppo, ppo, a2c, dqn, or your own `Learner` or function, as in `file.py:Mine`."""
+    decisions: Decisions = 1_000_000
+    """The budget, in the learner's decisions, rounded up to whole rollouts."""
+    minutes: Annotated[Number, Field(gt=0, le=10**6)] | None = None
+    """A budget in place of `decisions`: wall time spent learning, without compiling, evaluating and saving."""
+    workers: Annotated[int, *count(1, 1024)] = 1
+    """For regularised-pg: processes that learn one policy. `tables` and `batch_size` are those of each."""
+    encoding: str = "strength"
+    """compact; cards, strength or tokens, each also `-canonical`; `file.py:function`; or a registered name."""
+    bet_sizes: list[float] | Literal["exact"] = [0.5, 1.0]
+    """Fractions of the pot, or `exact`."""
+    opponents: dict[str, Annotated[Number, Field(ge=0)]] = {LATEST: 4, PAST: 3, "rules": 1, "call": 0.5, "raise": 0.5}
+    """How often each is drawn for a seat: `latest` (the learner), `past` (one of its snapshots), or any agent."""
+    snapshot_every: Decisions = 100_000
+    """Decisions between snapshots, which join the pool and are saved under `snapshots/`."""
+    pool: Annotated[int, *count(1, 200)] = 10
+    """How many of the newest snapshots `past` draws from."""
+    start: str | None = None
+    """`champion`, or an agent or run folder, whose weights the policy starts from."""
+    network: Widths | str = [128, 64]
+    """The widths of the hidden layers; or, except for SB3, `transformer` or a module of yours, as in `net.py:Net`."""
+    network_options: dict[str, Any] = {}
+    """Keywords for a module, which is built as `Net(inputs, outputs, **network_options)`."""
+    critic: Widths | None = None
+    """For regularised-pg: the widths of a critic that reads `compact`; null takes the policy's widths and encoding."""
+    tables: Annotated[int, *count(1, 2**16)] = 1024
+    """Tables played at once."""
+    rollout: Annotated[int, *count(1, 2**16)] = 16
+    """Decisions at each table between updates. regularised-pg plays whole hands, until it has at least as many."""
+    batch_size: Annotated[int, *count(2, MAX_ROLLOUT)] = 1024
+    """Decisions in one gradient step. A2C takes the whole rollout."""
+    epochs: Annotated[int, *count(1, 100)] = 2
+    """Passes over each rollout. For DQN, how often a decision is replayed on average."""
+    learning_rate: Annotated[Number, Field(gt=0, le=1)] = 1e-3
+    """It falls in a straight line to a tenth of this; for regularised-pg, to 0.03 of it."""
+    entropy: Annotated[Number, Field(ge=0, le=10)] = 0.02
+    """The weight of the entropy bonus, which keeps play mixed. Not for DQN."""
+    discount: Annotated[Number, Field(gt=0, le=1)] | None = None
+    """null is 1 for single hands, so that the return is the payoff, and 0.97 in sessions. Not for regularised-pg."""
+    gae_lambda: Annotated[Number, Field(ge=0, le=1)] = 0.9
+    """At 1 advantages rest on payoffs alone; lower values trust the critic more. Not for DQN."""
+    clip: Annotated[Number, Field(gt=0, le=1)] = 0.2
+    """PPO's clipping range."""
+    pull: Annotated[Number, Field(ge=0, le=100)] = 0.1
+    """For regularised-pg: the weight of the KL divergence from the reference policy."""
+    last_entropy: Annotated[Number, Field(gt=0, le=1)] = 0.03
+    """For regularised-pg: the share of `entropy` that is left at the end. It falls by a steady factor."""
+    exploration: Annotated[Number, Field(ge=0, le=1)] = 0.01
+    """For regularised-pg: the share of training moves made at random. It falls to 0.3 of this."""
+    remove_luck: bool = True
+    """For regularised-pg: take the luck of the board out of the returns, as tournaments do."""
+    sample_share: Annotated[Number, Field(gt=0, le=1)] = 1.0
+    """For regularised-pg: the share of a rollout that each epoch learns from. Decisions that matter are likeliest."""
+    precision: Annotated[Literal["float32", "bfloat16"], choice("float32", "bfloat16")] = "float32"
+    """For regularised-pg: float32, or bfloat16 for the networks' arithmetic, which only some hardware does faster."""
+    games: Annotated[list[dict[str, Any]], Field(max_length=100)] = []
+    """For regularised-pg: changes to `rules` that share the tables, as in `[{}, {seats: 6}]`; `{}` changes none."""
+    checkpoint_every: Decisions = 200_000
+    """Decisions between checkpoints."""
+    evaluation: EvaluationSection = EvaluationSection()
+    threads: Threads = 1
+    """Torch's threads. Results repeat exactly only with the same number."""
+    device: Annotated[str, Field(pattern=r"^(cpu|mps|cuda(:\d+)?)$")] = "cpu"
+    """cpu, cuda, cuda:N or mps."""
+    options: dict[str, Any] = {}
+    """Anything else that an algorithm of your own needs."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_of_the_algorithm(cls, data: Any) -> Any:
+        named = data.get("algorithm") if isinstance(data, dict) else None
+        ours = isinstance(named, str) and _one_spelling(named) == POLICY_GRADIENT
+        network = data.get("network") if isinstance(data, dict) else None
+        reads_tokens = isinstance(network, str) and network.strip().lower() == TRANSFORMER
+        if ours:
+            return POLICY_GRADIENT_DEFAULTS | (TRANSFORMER_DEFAULTS if reads_tokens else {}) | data
+        return {"encoding": "tokens"} | data if reads_tokens else data
+
+    @field_validator("algorithm")
+    @classmethod
+    def _known_algorithm(cls, value: str) -> str:
+        if names_code(value):
+            return value
+        return one_of(_one_spelling(value), ALGORITHMS, "Unless it is `my_package:train`, it")
+
+    @field_validator("encoding", mode="before")
+    @classmethod
+    def _known_encoding(cls, value: Any) -> str:
+        if isinstance(value, str) and names_code(value):
+            return value
+        if not isinstance(value, str):
+            raise ValueError(f"It must be a name, not {brief(value)}. register_encoding gives one to a function.")
+        try:
+            known = encoder_for(value).encoding
+        except ValueError as error:
+            raise ValueError(f"{error} Your own is `file.py:function`, or a name registered in this process.") from None
+        return known.removesuffix("-v0") if isinstance(known, str) else value.lower()
+
+    @field_validator("network", mode="before")
+    @classmethod
+    def _widths_or_a_name(cls, value: Any) -> Any:
+        if isinstance(value, str) and names_code(value):
+            return value
+        if isinstance(value, str) and any(map(str.isalpha, value)):
+            return one_of(value, [TRANSFORMER], "Unless it is a list of widths or `net.py:Net`, it")
+        return (
+            [whole(width, "A width", 1, 8192) for width in value]
+            if isinstance(value, list)
+            else value
+            if not isinstance(value, str)
+            else as_list(value)
+        )
+
+    @field_validator("device", mode="before")
+    @classmethod
+    def _any_case(cls, value: Any) -> Any:
+        return value.strip().lower().replace("gpu", "cuda") if isinstance(value, str) else value
+
+    @field_validator("bet_sizes", mode="before")
+    @classmethod
+    def _sound_sizes(cls, value: Any) -> Any:
+        sizes = check_bet_sizes(value if isinstance(value, str) else as_list(value))
+        return sizes if isinstance(sizes, str) else list(sizes)
+
+    @field_validator("opponents", mode="before")
+    @classmethod
+    def _weights(cls, value: Any) -> Any:
+        value = as_list(value)
+        weights = dict.fromkeys(map(str, value), 1.0) if isinstance(value, list) else value
+        if not isinstance(weights, dict) or not any(weights.values()):
+            raise ValueError(f"It needs at least one opponent with a weight above 0, not {brief(value)}.")
+        return {key.lower() if key.lower() in (LATEST, PAST) else key: weight for key, weight in weights.items()}
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if not 2 <= self.tables * self.rollout <= MAX_ROLLOUT:
+            raise ValueError(f"tables times rollout must be from 2 to {MAX_ROLLOUT:,}.")
+        if sum(a * b for a, b in zip(self.widths, self.widths[1:], strict=False)) > _MAX_WEIGHTS:
+            raise ValueError(f"network must have at most {_MAX_WEIGHTS:,} weights.")
+        named = isinstance(self.network, str)
+        if self.network_options and not named:
+            raise ValueError("network_options are for `transformer` or a module of your own, and not for widths.")
+        if named and self.algorithm in _SB3:
+            raise ValueError(
+                f"{self.algorithm} takes only widths as its network: for {self.network}, use {POLICY_GRADIENT}."
+            )
+        if named and self.algorithm == POLICY_GRADIENT and self.critic is None:
+            raise ValueError("A null critic takes the policy's widths, so with a module give critic its own: [64, 64].")
+        if self.workers > 1 and self.algorithm in _SB3:
+            raise ValueError(f"{self.algorithm} learns in one process: set workers to 1, or use {POLICY_GRADIENT}.")
+        if self.options and self.algorithm in ALGORITHMS:
+            raise ValueError(f"options are for an algorithm of your own; {self.algorithm} takes none.")
+        return self
+
+    @model_validator(mode="after")
+    def _nothing_is_ignored(self) -> Self:
+        if self.algorithm == POLICY_GRADIENT and self.discount not in (None, 1):
+            raise ValueError(f"{POLICY_GRADIENT} learns each hand by itself, so it takes no discount.")
+        others = _SB3_KEYS if self.algorithm == POLICY_GRADIENT else _POLICY_GRADIENT_KEYS
+        unused = [key for key in others if getattr(self, key) != TrainSection.model_fields[key].default]
+        if unused and self.algorithm in ALGORITHMS:
+            raise ValueError(f"{self.algorithm} has no use for {' or '.join(unused)}: check train.algorithm.")
+        return self
+
+    @property
+    def widths(self) -> list[int]:
+        return [] if isinstance(self.network, str) else self.network
+
+    def to_data(self) -> dict[str, Any]:
+        """Every setting, with only the budget that counts."""
+        return self.model_dump(exclude=set() if self.minutes is None else {"decisions"})
+
+    def find_encoding(self) -> Encoding:
+        """A built-in encoding's name, or the user's function."""
+        if not names_code(self.encoding):
+            return encoder_for(self.encoding).encoding
+        if not callable(function := import_named(self.encoding)[1]):
+            raise ValueError(f"{self.encoding} must name a function of a View, as in file.py:function.")
+        return function
+
+    def runs_own_code(self) -> bool:
+        return names_code(self.algorithm) or names_code(str(self.network)) or callable(self.find_encoding())
+
+    def games_from(self, rules: Rules) -> list[Rules]:
+        games = []
+        for number, changes in enumerate(self.games or [{}], 1):
+            try:
+                games.append(rules.replace(**changes))
+                Actions(games[-1], self.bet_sizes)
+            except ValueError as error:
+                raise ValueError(f"In game {number} of train.games: {error}" if self.games else str(error)) from error
+        return games
+
+    def actions_for(self, rules: Rules) -> Actions:
+        """Those of the game that has most. Among them, limit's one raise is the largest."""
+        return max((Actions(game, self.bet_sizes) for game in self.games_from(rules)), key=len)

@@ -1,0 +1,111 @@
+"""Goes on with the run in a folder: under the settings that it began with, or with a larger budget."""
+
+import logging
+import shutil
+from pathlib import Path
+from typing import Any
+
+from omaha_env.plumbing import write_whole
+from omaha_experiments.config.draft import Draft
+from omaha_experiments.config.files import shipped
+from omaha_experiments.config.schema import Config
+from omaha_experiments.config.train import POLICY_GRADIENT
+from omaha_experiments.config.yaml_data import write_yaml
+from omaha_experiments.run_folder import (
+    CONFIG,
+    RESULTS,
+    VERSIONS,
+    claim,
+    differences,
+    read_json,
+    started_with,
+    write_json,
+)
+
+_log = logging.getLogger(__name__)
+_BUDGETS = ("train.decisions", "train.minutes")
+_MAY_CHANGE = (*_BUDGETS, "train.snapshot_every", "train.checkpoint_every", "train.evaluation", "tournament", "exploit")
+
+
+def origin_of(draft: Draft) -> dict[str, list[str]]:
+    """The keys that the user set, and the shipped configs that set others."""
+    sources, ours = draft.sources(), shipped()
+    return {
+        "given": sorted(key for key, source in sources.items() if source not in ours),
+        "shipped": sorted({source for source in sources.values() if source in ours}),
+    }
+
+
+def _settings(config: Config) -> dict[str, Any]:
+    """Those that a release may retune, by their full keys."""
+    data = config.to_data()
+    sections = {name: dict(data[name]) for name in ("train", "tournament", "exploit") if name in data}
+    if "train" in sections:
+        sections["train.evaluation"] = sections["train"].pop("evaluation")
+    return {f"{name}.{key}": value for name, section in sections.items() for key, value in section.items()}
+
+
+def as_begun(draft: Draft, folder: Path) -> Draft:
+    """The draft, with the run's own values for whatever the user left to defaults that have been retuned since."""
+    if (started := started_with(folder)) is None:
+        return draft
+    noted, now, config = read_json(folder / VERSIONS), origin_of(draft), draft.validate()
+    then, wanted = _settings(started), _settings(config)
+    if then.get("train.algorithm") != wanted.get("train.algorithm"):
+        return draft
+    before = noted.get("origin")
+    given = {*now["given"], *(before["given"] if before else [])}
+    given |= {*_BUDGETS} if given & {*_BUDGETS} else set()
+    if before is not None:
+        same_command = before["shipped"] == now["shipped"]
+    else:  # the first release noted no origin; since then only this trainer has been retuned
+        same_command = then.get("train.algorithm") == POLICY_GRADIENT
+    known = {f"train.{key}" for key in noted["started_with"].get("train") or {}}
+    kept = {
+        key: value
+        for key, value in then.items()
+        if value != wanted.get(key, None if key in _BUDGETS else value)
+        and (same_command or (key.count(".") == 1 and key.startswith("train.") and key not in known))
+        and not any(f"{name}.".startswith(f"{key}.") for name in given)
+    }
+    if kept and config.train and not config.train.start:  # which supplies some
+        _log.info("%s keeps the settings that it began with: %s.", folder, ", ".join(kept))
+    return draft.update(kept, str(folder / VERSIONS), Path())
+
+
+def _check_extension(folder: Path, config: Config, changed: list[str]) -> int:
+    """Returns the decisions so far."""
+    from omaha_experiments.training.checkpoints import latest_checkpoint  # torch is slow to import
+
+    if fixed := [key for key in changed if not key.startswith(_MAY_CHANGE)]:
+        raise ValueError(
+            f"--extend changes only {', '.join(_MAY_CHANGE)}, and not {', '.join(fixed)}. "
+            f"For other settings, begin a new run with train.start={folder}."
+        )
+    if (checkpoint := latest_checkpoint(folder / "checkpoints")) is None or config.train is None:
+        raise ValueError(f"{folder} has no checkpoint to train on from.")
+    minutes, seconds = config.train.minutes, checkpoint["seconds"]
+    if config.train.decisions <= checkpoint["decisions"] if minutes is None else 60 * minutes <= seconds:
+        raise ValueError(
+            f"{folder} has had {checkpoint['decisions']:,} decisions in {seconds / 60:.3g} minutes, and the budget "
+            "counts those too: give a larger train.decisions or train.minutes."
+        )
+    return checkpoint["decisions"]
+
+
+def extend(folder: Path, config: Config) -> None:
+    """Make `config` the run's, and its stages unfinished. What it had found is kept under `earlier/`."""
+    started = started_with(folder)
+    assert started is not None
+    if not (changed := differences(started.to_data(), config.to_data())):
+        return  # the same command again, after a stop
+    with claim(folder, started):
+        earlier = folder / "earlier" / str(_check_extension(folder, config, changed))
+        if (folder / "agent").exists() and (folder / RESULTS).exists():
+            shutil.copytree(folder / "agent", earlier / "agent", dirs_exist_ok=True)
+            for name in ("report.html", "hands.phhs", RESULTS):
+                if (folder / name).exists():
+                    (folder / name).replace(earlier / name)
+        (folder / RESULTS).unlink(missing_ok=True)
+        write_whole(folder / CONFIG, write_yaml(config.to_data()))
+        write_json(folder / VERSIONS, read_json(folder / VERSIONS) | {"started_with": config.to_data()})
