@@ -1,6 +1,6 @@
 """Searches for the numbers that the `rules` and `equity` agents play by.
 
-    python -m benchmarks.tune_baselines equity pot-limit --sparring runs/quickstart runs/six-seats
+    python -m benchmarks.tune_baselines equity pot-limit --sparring runs/sb3 runs/six-seats
 
 A candidate is scored at two and at six seats against the other yardstick, against the trained agents given, and, with
 less weight, against the three agents that ignore their cards. Each generation meets fresh deals.

@@ -9,6 +9,9 @@ train:
   rollout: 1
   batch_size: 4096
   learning_rate: 0.007
+  critic: null
+  sample_share: 1
+  gae_lambda: 0.7
   snapshot_every: 10_000_000
   checkpoint_every: 2_000_000
   evaluation: {opponents: []}  # it meets no other agent until it is finished

@@ -39,7 +39,7 @@ def origin_of(draft: Draft) -> dict[str, list[str]]:
 def _settings(config: Config) -> dict[str, Any]:
     """Those that a release may retune, by their full keys."""
     data = config.to_data()
-    sections = {name: dict(data[name]) for name in ("train", "tournament", "exploit") if name in data}
+    sections: dict[str, Any] = {name: dict(data[name]) for name in ("train", "tournament", "exploit") if name in data}
     if "train" in sections:
         sections["train.evaluation"] = sections["train"].pop("evaluation")
     return {f"{name}.{key}": value for name, section in sections.items() for key, value in section.items()}

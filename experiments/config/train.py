@@ -52,7 +52,8 @@ POLICY_GRADIENT_DEFAULTS: dict[str, Any] = {
     "entropy": 0.03,
     "gae_lambda": 0.7,
 }
-TRANSFORMER_DEFAULTS: dict[str, Any] = {"encoding": "tokens"}
+# Its passes are dear beside playing, so it takes more and smaller steps, on the decisions that matter.
+TRANSFORMER_DEFAULTS: dict[str, Any] = {"encoding": "tokens", "tables": 512, "batch_size": 512, "sample_share": 0.5}
 
 
 def _one_spelling(algorithm: str) -> str:

@@ -61,7 +61,7 @@ class LocalWorkers(contextlib.ExitStack):
                 "-P",
                 "-m",
                 "omaha_experiments.training.worker",
-                self._folder,
+                str(self._folder),
                 str(rank),
                 str(count),
             ]

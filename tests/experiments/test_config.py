@@ -149,7 +149,9 @@ def test_text_that_looks_like_a_number_survives_writing():
 
 def test_configs_are_listed_and_copied_but_never_over_a_file(omaha, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert [line.split()[0] for line in omaha("configs").out.splitlines()] == list(shipped())
+    assert [line.split()[0] for line in omaha("configs").out.splitlines()] == [
+        name for name in shipped() if name != "quickstart"
+    ]
     assert omaha("configs", "limit").status == 0
     assert read_draft("limit.yaml").validate() == read_draft("limit").validate()
     Path("limit.yaml").write_text("mine")

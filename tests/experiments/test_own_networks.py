@@ -143,7 +143,7 @@ def test_a_training_function_that_resumes_keeps_its_earlier_rows(caplog):
         ({"network_options": {"fault": "frozen"}}, "no gradient"),
         ({"network_options": {"fault": "random"}}, "must not be random"),
         ({"network_options": {"size": 3}}, r"built as Net\(177, 3, \*\*network_options\).*'size'"),
-        ({"network": "net.py:Nett"}, "Did you mean 'Net'"),
+        ({"network": "net.py:Nett"}, "nothing called 'Nett'. The choices are: Net"),
         ({"network": "net.py"}, "must name a torch module"),
         ({"network": "transformr"}, "Did you mean 'transformer'"),
         ({"network": "transformer", "encoding": "cards"}, "set train.encoding to tokens"),

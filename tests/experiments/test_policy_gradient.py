@@ -61,7 +61,7 @@ def test_sampling_keeps_the_mean_of_the_gradient():
     assert np.mean([len(rows) for rows, _ in samples]) == pytest.approx(0.3 * len(batch), rel=0.15)
     assert np.mean([size[rows].mean() for rows, _ in samples]) > 1.1 * size.mean()
     assert np.mean([(weight * size[rows]).mean() for rows, weight in samples]) == pytest.approx(
-        (targets.weight * size).mean(), rel=0.01
+        (targets.weight * size).mean().item(), rel=0.01
     )
 
 
