@@ -6,7 +6,8 @@ from typing import Any
 
 from omaha_agents.champion import Champion, OutsideTraining
 from omaha_agents.functions import Decision, from_function
-from omaha_agents.loading import BUILT_IN, agent_folder, load, trusted_code
+from omaha_agents.loading import BUILT_IN, agent_folder, load
+from omaha_agents.trust import NotTrusted, trusted_code
 from omaha_env import Agent, Rules
 from omaha_env.encodings import Encoding
 from omaha_env.game import DEFAULT_BET_SIZES, BetSizes
@@ -16,6 +17,7 @@ __all__ = [
     "BUILT_IN",
     "Champion",
     "Decision",
+    "NotTrusted",
     "OutsideTraining",
     "agent_folder",
     "from_function",

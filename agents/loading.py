@@ -1,9 +1,8 @@
 """Finds an agent from what a user types."""
 
-import contextlib
 import inspect
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -13,9 +12,10 @@ from omaha_agents.baselines.rules import RulesAgent
 from omaha_agents.baselines.simple import CallAgent, RaiseAgent
 from omaha_agents.champion import Champion
 from omaha_agents.functions import from_function
+from omaha_agents.trust import is_trusted
 from omaha_env import Agent
 from omaha_env.game import RandomAgent, check_agent
-from omaha_env.plumbing import brief, defined_in, flag, import_named, names_code, suggest
+from omaha_env.plumbing import brief, defined_in, import_named, names_code, suggest
 
 BUILT_IN: dict[str, Callable[[], Agent]] = {
     "random": RandomAgent,
@@ -25,18 +25,6 @@ BUILT_IN: dict[str, Callable[[], Agent]] = {
     "equity": EquityAgent,
     "champion": Champion,
 }
-_TRUST = "OMAHA_TRUST_CODE"  # in the environment, so that it reaches the processes of a study
-
-
-@contextlib.contextmanager
-def trusted_code(trust: bool = True) -> Iterator[None]:
-    """Inside it every `load` trusts code, as when `tournament` or `run` opens the folders that it is given."""
-    before = os.environ.get(_TRUST, "")
-    os.environ[_TRUST] = "1" if flag(trust, "trust_code") else before
-    try:
-        yield
-    finally:
-        os.environ[_TRUST] = before
 
 
 def agent_folder(path: Path) -> Path | None:
@@ -90,7 +78,7 @@ def load(spec: str | os.PathLike[str], *, trust_code: bool = False) -> Agent:
     if text and (folder := agent_folder(path)):
         from omaha_agents.networks.storage import load_agent  # torch takes seconds to import
 
-        return load_agent(folder, flag(trust_code, "trust_code") or os.environ.get(_TRUST) == "1")
+        return load_agent(folder, is_trusted(trust_code))
     if names_code(text):
         return _from_code(text)
     if path.suffix.lower() == ".zip":

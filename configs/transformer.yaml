@@ -1,4 +1,4 @@
-# Trains the small transformer on raw tokens in two-seat limit, for nine minutes on two cores, and ranks it.
+# Trains the small transformer on raw tokens in two-seat limit, for eight minutes on two cores, and ranks it.
 rules:
   betting: limit
 
@@ -6,7 +6,7 @@ train:
   algorithm: regularised-pg
   network: transformer
   workers: 2
-  minutes: 9
+  minutes: 8
   snapshot_every: 2_000_000
   checkpoint_every: 1_000_000
   evaluation: {every: 1_000_000}

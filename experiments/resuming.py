@@ -98,7 +98,8 @@ def extend(folder: Path, config: Config) -> None:
     started = started_with(folder)
     assert started is not None
     if not (changed := differences(started.to_data(), config.to_data())):
-        return  # the same command again, after a stop
+        _log.info("%s already has this budget.", folder)  # as when the same command is given after a stop
+        return
     with claim(folder, started):
         earlier = folder / "earlier" / str(_check_extension(folder, config, changed))
         if (folder / "agent").exists() and (folder / RESULTS).exists():

@@ -40,11 +40,15 @@ def default_folder(config: ConfigSource, overrides: Overrides) -> Path:
     return Path("runs", f"{name}-{suffix.replace('=', '-')}" if suffix else name)
 
 
-def _say_if_afresh(config: ConfigSource, folder: Path) -> None:
+def _say_if_afresh(config: ConfigSource, folder: Path, overridden: bool) -> None:
     if isinstance(config, Mapping) or (folder / VERSIONS).exists():
         return
     source = find_config(config, Path()).parent
-    if Path(config).is_dir() and any(source.glob("checkpoints/*.safetensors")):
+    if (
+        (overridden or Path(config).is_dir())
+        and find_config(config, Path()).name == CONFIG
+        and any(source.glob("checkpoints/*.safetensors"))
+    ):
         _log.warning(
             "This is a new run in %s, which starts from nothing. To train on from %s, add --extend.", folder, source
         )
@@ -92,9 +96,12 @@ def run(
         draft = _for_torchrun(read_draft(config, overrides), scheduler)
         folder = default_folder(config, () if extend else overrides) if out is None else Path(out).expanduser()
         if extend and (started_with(folder) is None or draft.validate().study):
-            raise ValueError(f"--extend trains on in the folder of a single run, and {folder} holds none.")
+            raise ValueError(
+                f"--extend trains on in the folder of a single run, and {folder} holds none. "
+                "Name that folder, as in: omaha run FOLDER --extend train.decisions=2e7"
+            )
         if not extend:
-            _say_if_afresh(config, folder)
+            _say_if_afresh(config, folder, bool(overrides))
         origin, draft = resuming.origin_of(draft), resuming.as_begun(draft, folder)
         if draft.validate().study:
             return run_study(draft, folder, workers, scheduler, progress, origin) | {"folder": str(folder)}

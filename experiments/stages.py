@@ -6,11 +6,10 @@ import logging
 from pathlib import Path
 from typing import Any
 
-from omaha_agents import agent_folder, load
+from omaha_agents import NotTrusted, agent_folder, load
 from omaha_env import Agent
 from omaha_experiments.attacks.exploit import exploit
 from omaha_experiments.config.schema import TRAINED, Config, ExploitSection, TournamentSection
-from omaha_experiments.config.train import TrainSection
 from omaha_experiments.entrants import MAX_ENTRANTS, describe, load_entrants
 from omaha_experiments.run_folder import FORMAT, RESULTS, claim, read_json, write_json
 from omaha_experiments.spreadsheets import read_metrics
@@ -29,14 +28,16 @@ def _digest(folder: Path) -> str | None:
     return hashlib.sha256(weights.read_bytes()).hexdigest() if weights.exists() else None
 
 
-def _stored_agent(train: TrainSection, folder: Path, results: dict[str, Any]) -> Agent | None:
+def _stored_agent(folder: Path, results: dict[str, Any]) -> Agent | None:
     """The trained agent. A damaged one is set aside if a checkpoint can give it again."""
     if not (folder / "agent").exists():
         return None
     try:
         if results["train"].get("weights_sha256") not in (None, _digest(folder)):
             raise ValueError(f"The weights in {folder / 'agent'} are not those that training saved.")
-        return load(folder, trust_code=train.runs_own_code())
+        return load(folder)
+    except NotTrusted:
+        return None  # the checkpoint and the config's own code give the same agent
     except ValueError as error:
         if not any(folder.glob("checkpoints/*.safetensors")):
             raise
@@ -46,23 +47,29 @@ def _stored_agent(train: TrainSection, folder: Path, results: dict[str, Any]) ->
         return None
 
 
-def _snapshots(config: Config, folder: Path, room: int) -> list[Any]:
+def _check_trust(folder: Path) -> None:
+    """Ask now, and not after the training, for trust in the snapshots that are there."""
+    for path in itertools.islice(filter(agent_folder, (folder / "snapshots").iterdir()), 1):
+        load(path)
+
+
+def _snapshots(folder: Path, room: int, trust: bool) -> list[Any]:
     """No more than fit, evenly spread: a budget in minutes does not say how many there will be."""
-    paths = sorted(filter(agent_folder, (folder / "snapshots").iterdir()), key=lambda path: (len(path.name), path.name))
+    paths = sorted(filter(agent_folder, (folder / "snapshots").iterdir()), key=lambda path: path.name.zfill(20))
     if len(paths) > room:
         _log.warning("Only %s of the %s snapshots fit into the tournament.", room, len(paths))
         paths = [paths[(place + 1) * len(paths) // room - 1] for place in range(room)]
-    trust = config.train is not None and config.train.runs_own_code()
     return [(f"snapshot/{path.name}", load(path, trust_code=trust)) for path in paths]
 
 
 def _tournament(
-    config: Config, settings: TournamentSection, trained: Agent | None, folder: Path, **where: Any
+    config: Config, settings: TournamentSection, trained: Agent | None, folder: Path, own_snapshots: bool, **where: Any
 ) -> dict[str, Any]:
+    """Snapshots are trusted if this process wrote all of them."""
     entries: list[Any] = [] if trained is None else [(TRAINED, trained)]
     if settings.snapshots and (folder / "snapshots").exists():
         others = len(entries) + len(load_entrants(settings.agents, broken={}))
-        entries += _snapshots(config, folder, MAX_ENTRANTS - others)
+        entries += _snapshots(folder, MAX_ENTRANTS - others, own_snapshots)
     log = folder / "hands.phhs" if settings.log_hands else None
     if log is not None:
         log.unlink(missing_ok=True)  # a tournament that was stopped starts again
@@ -97,18 +104,19 @@ def run_stages(
 
     where = {"workers": workers, "scheduler": scheduler, "progress": progress}
     with claim(folder, config, origin):
-        results = read_json(folder / RESULTS) or head_of(config)
+        results, own_snapshots = read_json(folder / RESULTS) or head_of(config), not (folder / "snapshots").exists()
+        if config.tournament and config.tournament.snapshots and not own_snapshots and not is_finished(config, results):
+            _check_trust(folder)
 
         def finish(stage: str, found: dict[str, Any]) -> None:
             finished = {*results["finished"], *([] if found.get("failures") else [stage])}  # else it is tried again
             results.update(found, finished=[name for name in STAGES if name in finished])
             write_json(folder / RESULTS, results)
 
-        trained = (
-            _stored_agent(config.train, folder, results) if config.train and "train" in results["finished"] else None
-        )
+        trained = _stored_agent(folder, results) if config.train and "train" in results["finished"] else None
         can_rebuild = any(folder.glob("checkpoints/*.safetensors"))
-        if config.train and trained is None and (can_rebuild or not is_finished(config, results)):
+        is_damaged = can_rebuild and not (folder / "agent").exists()
+        if config.train and trained is None and (is_damaged or not is_finished(config, results)):
             from omaha_experiments.training.trainer import train  # and so is torch
 
             trained, summary = train(config.rules.build(), config.train, config.seed, folder, progress, others)
@@ -116,7 +124,7 @@ def run_stages(
         elif others is not None:
             others.exchange(None)
         if config.tournament and "tournament" not in results["finished"]:
-            finish("tournament", _tournament(config, config.tournament, trained, folder, **where))
+            finish("tournament", _tournament(config, config.tournament, trained, folder, own_snapshots, **where))
         if config.exploit and "exploit" not in results["finished"]:
             finish("exploit", _exploit(config, config.exploit, trained, **where))
         write_report(folder / "report.html", results, read_metrics(folder), title=folder.resolve().name)

@@ -104,6 +104,8 @@ class _Packer(cloudpickle.Pickler):
         if any(map(file.is_relative_to, _installed_folders())) or (path and _look_up(namespace, path) is not thing):
             return None
         module = module if namespace.get("__spec__") else file.stem  # a named file runs under a made-up name
+        if "." in file.stem:
+            raise ValueError(f"{file.name} cannot be imported by name: take the extra dot out of it")
         root = file.parents[module.count(".") + (file.name == "__init__.py")]
         if _SOURCES not in namespace:  # read once: the files may be edited while a run goes on
             namespace[_SOURCES] = _sources(root, module)
@@ -119,7 +121,8 @@ def pack(things: Any) -> Packed:
         packer.dump(things)
     except Exception as error:
         raise ValueError(
-            f"The agent cannot be saved: {error}. Keep open files, locks and the like out of its network and encoding."
+            f"The agent cannot be saved: {error}. Keep open files, locks and parametrizations, "
+            "which cannot be pickled, out of its network and encoding."
         ) from error
     tensors = {str(index): tensor.detach().clone().contiguous() for index, tensor in enumerate(packer.tensors.values())}
     return Packed(file.getvalue(), tensors, packer.files, packer.python)

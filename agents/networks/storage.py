@@ -13,6 +13,7 @@ from omaha_agents.networks import author_code
 from omaha_agents.networks.agent import NetworkAgent
 from omaha_agents.networks.layers import AsFloats, Normalize, layers_of
 from omaha_agents.networks.transformer import SIZE, Transformer
+from omaha_agents.trust import NotTrusted
 from omaha_env import Rules
 from omaha_env.plumbing import brief, read_small, suggest, whole, write_whole
 
@@ -113,8 +114,8 @@ def _describe(folder: Path) -> dict[str, Any]:
 
 def _run_code(folder: Path, code: dict[str, Any], weights: dict[str, torch.Tensor], trust_code: bool) -> Any:
     if not trust_code:
-        raise ValueError(
-            f"it needs its author's code, in {CODE}/ and {PICKLE}, which can do anything that you can. "
+        raise NotTrusted(
+            f"The agent in {folder} needs its author's code, in {CODE}/ and {PICKLE}, which can do all that you can. "
             "If you trust it, give --trust-code, or load(folder, trust_code=True)."
         )
     if code["python"] not in (None, author_code.PYTHON):
@@ -137,6 +138,8 @@ def load_agent(folder: Path, trust_code: bool = False) -> NetworkAgent:
         settings = {key: description[key] for key in ("bet_sizes", "greedy", "illegal")}
         others = [Rules().replace(**game) for game in description.get("other_games", [])]
         return NetworkAgent(network, encoding, rules=rules, other_games=others, **settings)
+    except NotTrusted:
+        raise
     except KeyError as error:
         raise ValueError(f"The agent in {folder} cannot be opened: it has no entry {error}.") from error
     except safetensors.SafetensorError as error:

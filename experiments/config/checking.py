@@ -39,7 +39,8 @@ def _check_algorithm(train: TrainSection) -> bool:
     if not is_learner(algorithm):
         if train.minutes is not None or train.workers > 1:
             raise ValueError(
-                "A training function keeps to `decisions` in one process. For minutes or workers, write a Learner."
+                "A training function keeps to `decisions` in one process. Leave out train.minutes and train.workers, "
+                "or write a Learner."
             )
         return False
     if missing := sorted(algorithm.__abstractmethods__):
@@ -73,7 +74,7 @@ def _check_train(draft: Draft, train: TrainSection, rules: Rules, here: bool, re
                 "Plain layers learn next to nothing from tokens: set train.network to transformer, with regularised-pg."
             )
     with _about(draft, "train", "start"):
-        if train.start is not None and train.algorithm in ALGORITHMS and not resuming:
+        if train.start is not None and is_learner and not resuming:
             check_start(rules, train)
     with _about(draft, "train", "device"):
         if here:
@@ -83,8 +84,11 @@ def _check_train(draft: Draft, train: TrainSection, rules: Rules, here: bool, re
 def _with_start(draft: Draft) -> Draft:
     """The start supplies the network, encoding and bet sizes that are left unset."""
     config = draft.validate()
-    if not config.train or config.train.start is None or config.train.algorithm not in ALGORITHMS:
+    if not config.train or config.train.start is None:
         return draft
+    with _about(draft, "train", "algorithm"):
+        if not _check_algorithm(config.train):
+            return draft
     from omaha_experiments.training.head_start import settings_of_start
 
     with _about(draft, "train", "start"):

@@ -22,7 +22,7 @@ OVERRIDES = "The overrides"
 _AGENT_LISTS = (("tournament", "agents"), ("tournament", "field"), ("train", "evaluation", "opponents"))
 _ONE_AGENT = (("train", "start"), ("exploit", "agent"), ("train", "algorithm"))
 _OWN_CODE = (("train", "encoding"), ("train", "network"))
-_DECISIONS, _MINUTES = ("train", "decisions"), ("train", "minutes")
+_DECISIONS, _MINUTES, _WORKERS = (("train", key) for key in ("decisions", "minutes", "workers"))
 _OPPONENTS = ("train", "opponents")
 
 
@@ -153,7 +153,7 @@ class Draft:
         version = data.get("format", FORMAT)
         if isinstance(version, int) and version > FORMAT:
             raise ValueError(f"{source} is a config of format {version}, and this release reads {FORMAT}: upgrade.")
-        settings = flatten(data, source, folder)
+        settings, before = flatten(data, source, folder), self._data.get("train", {}).get("algorithm")
         if _DECISIONS in dict(settings):  # a budget replaces the one before it, of either kind
             if dict(settings).get(_MINUTES) is not None:
                 raise ValueError(f"{source}: give train.decisions or train.minutes, and not both.")
@@ -161,6 +161,9 @@ class Draft:
         for key, value in settings:
             draft._set(key, copy.deepcopy(value))
             draft._sources[key] = source
+        if before not in (None, draft._data.get("train", {}).get("algorithm")) and _WORKERS not in dict(settings):
+            draft._data.get("train", {}).pop("workers", None)  # they were for the other algorithm
+            draft._sources.pop(_WORKERS, None)
         return draft
 
     def _set(self, key: Key, value: Any) -> None:

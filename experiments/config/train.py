@@ -255,9 +255,6 @@ class TrainSection(Section):
             raise ValueError(f"{self.encoding} must name a function of a View, as in file.py:function.")
         return function
 
-    def runs_own_code(self) -> bool:
-        return names_code(self.algorithm) or names_code(str(self.network)) or callable(self.find_encoding())
-
     def games_from(self, rules: Rules) -> list[Rules]:
         games = []
         for number, changes in enumerate(self.games or [{}], 1):

@@ -73,6 +73,8 @@ class Collector:
         """
         count = self._game.tables.rules.seats
         if isinstance(opponents, Mapping):
+            if weights is not None:
+                raise ValueError("weights are for a pool of opponents, and these have fixed seats.")
             pool, shares = [*opponents.values(), None], np.zeros((count, len(opponents) + 1))
             shares[[whole(seat, "An opponent's seat", 0, count - 1) for seat in opponents], range(len(opponents))] = 1
             shares[:, -1] = 1 - shares.sum(1)

@@ -17,8 +17,9 @@ from omaha_experiments.progress import Update
 from omaha_experiments.tournaments.director import tournament
 from omaha_experiments.training.clock import Clock
 from omaha_experiments.training.collector import Collector
+from omaha_experiments.training.head_start import give_head_start
 from omaha_experiments.training.metrics import STEP, Metrics, Row
-from omaha_experiments.training.networks import make_network
+from omaha_experiments.training.networks import fingerprint, make_network
 from omaha_experiments.training.workers import Workers
 
 
@@ -53,6 +54,7 @@ class TrainingJob:
         self._update, self._note, self._clock = update or (lambda done, note: None), "", Clock()
         self._metrics: Metrics | None = None
         self._earlier: list[Row] = []
+        self._code = fingerprint(settings)
 
     @functools.cached_property
     def encoding(self) -> Any:
@@ -71,8 +73,11 @@ class TrainingJob:
         return seed_key(self.seed, f"{purpose} of worker {self.workers.rank}" if self.workers.rank else purpose)
 
     def make_network(self) -> torch.nn.Module:
-        """A new `settings.network` on `device`, from observations to a number for each action."""
-        return make_network(self.rules, self.settings, self.encoding).to(self.device)
+        """A new `settings.network` on `device`, with a number for each action, and the weights of any `start`."""
+        network = make_network(self.rules, self.settings, self.encoding)
+        if self.settings.start is not None and not self.resuming:
+            give_head_start(network, self.rules, self.settings)
+        return network.to(self.device)
 
     def make_collector(self, **changes: Any) -> Collector:
         """One with the job's game, tables, encoding, bet sizes, device and opponents, but for `changes` to those.
@@ -129,6 +134,8 @@ class TrainingJob:
 
     def _record(self, decisions: int, seconds: float, done: float, agent: Agent | None, metrics: Row) -> None:
         assert self._metrics is not None
+        if STEP in metrics:
+            raise ValueError(f"The metric {STEP!r} is the run's own: give yours another name.")
         self._metrics.add(
             decisions, {"seconds": round(seconds, 2)} | metrics | ({} if agent is None else self._evaluate(agent))
         )

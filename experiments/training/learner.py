@@ -41,8 +41,8 @@ class Learner(ABC):
     def state_dict(self) -> dict[str, Any]:
         """All that a checkpoint must hold, as tensors, arrays and plain data in any dictionaries, lists and tuples.
 
-        By default, every attribute that has a `state_dict` (networks, optimisers, a `Collector`), and every NumPy
-        generator, array, tensor and number, also in lists, tuples and dictionaries.
+        By default, every attribute that has a `state_dict` (networks, optimisers, a `Collector`), and every random
+        generator, array, tensor and number, also in lists, tuples and dictionaries. Make such objects in `__init__`.
         """
         states = {name: _state_of(value) for name, value in vars(self).items()}
         return {name: state for name, state in states.items() if state is not _NOT_STORED}
@@ -61,7 +61,9 @@ def _state_of(value: Any) -> Any:
         return value.state_dict()
     if isinstance(value, np.random.Generator):
         return value.bit_generator.state
-    if type(value) in (list, tuple, dict):
+    if isinstance(value, torch.Generator):
+        return value.get_state()
+    if type(value) in (list, tuple) or isinstance(value, dict):
         parts = [_state_of(part) for part in (value.values() if isinstance(value, dict) else value)]
         if any(part is _NOT_STORED for part in parts):
             return _NOT_STORED
@@ -76,10 +78,14 @@ def _restored(value: Any, stored: Any) -> Any:
         value.load_state_dict(stored)
     elif isinstance(value, np.random.Generator):
         value.bit_generator.state = stored
+    elif isinstance(value, torch.Generator):
+        value.set_state(stored)
     elif isinstance(value, torch.Tensor) and isinstance(stored, torch.Tensor):
         value.data = stored.to(value.device)
     elif isinstance(value, dict) and isinstance(stored, dict):
-        return {key: _restored(value.get(key), part) for key, part in stored.items()}
+        parts = {key: _restored(value.get(key), part) for key, part in stored.items()}
+        value.clear()
+        value.update(parts)
     elif isinstance(value, list | tuple) and isinstance(stored, list | tuple):
         return type(stored)(_restored(value[at] if at < len(value) else None, part) for at, part in enumerate(stored))
     else:

@@ -9,7 +9,7 @@ from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from omaha_env.plumbing import write_whole
+from omaha_env.plumbing import brief, write_whole
 from omaha_experiments.spreadsheets import csv_text, read_metrics
 
 Row = dict[str, float]
@@ -30,7 +30,7 @@ class Metrics:
         self._announce([Event(wall_time=time.time(), file_version="brain.Event:2"), *map(_event, self.rows)])
 
     def add(self, decisions: int, values: Mapping[str, float]) -> None:
-        row = {STEP: decisions} | {name: _short(value) for name, value in values.items()}
+        row = {STEP: decisions} | {name: _short(name, value) for name, value in values.items()}
         self.rows.append(row)
         if new := [name for name in row if name not in self._columns]:
             self._columns += new
@@ -52,8 +52,11 @@ def stored_rows(folder: Path) -> list[Row]:
     return [row | {STEP: int(row[STEP])} for row in read_metrics(folder)]
 
 
-def _short(value: float) -> float:
-    return value if isinstance(value, int) else float(f"{float(value):.6g}")
+def _short(name: str, value: float) -> float:
+    try:
+        return value if isinstance(value, int) else float(f"{float(value):.6g}")
+    except (TypeError, ValueError, RuntimeError):
+        raise ValueError(f"The metric {brief(name)} must be one number, not {brief(value)}.") from None
 
 
 def _event(row: Row) -> Event:

@@ -1,9 +1,11 @@
 """Builds the network that a config names, and tries it before any training."""
 
+import hashlib
 import math
 import tempfile
 from collections.abc import Sequence
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -49,9 +51,7 @@ def _sample(rules: Rules, encoding: Encoding) -> torch.Tensor:
     return torch.from_numpy(encoder_for(encoding, rules)(View.concatenate(views)))
 
 
-def make_network(rules: Rules, settings: TrainSection, encoding: Encoding) -> nn.Module:
-    obs, outputs = _sample(rules, encoding), len(settings.actions_for(rules))
-    network = _build(settings, tuple(obs.shape[1:]), outputs)
+def _check_logits(network: nn.Module, obs: torch.Tensor, outputs: int) -> None:
     wanted = f"Its forward must turn {obs.dtype} observations of the shape {tuple(obs.shape)} into one tensor of "
     wanted += f"logits of the shape {(len(obs), outputs)}"
     try:
@@ -62,6 +62,13 @@ def make_network(rules: Rules, settings: TrainSection, encoding: Encoding) -> nn
     if not isinstance(logits, torch.Tensor) or logits.shape != (len(obs), outputs):
         found = tuple(logits.shape) if isinstance(logits, torch.Tensor) else f"a {type(logits).__name__}"
         raise ValueError(f"{wanted}, but it returned {found}.")
+
+
+def make_network(rules: Rules, settings: TrainSection, encoding: Encoding) -> nn.Module:
+    obs, outputs = _sample(rules, encoding), len(settings.actions_for(rules))
+    network = _build(settings, tuple(obs.shape[1:]), outputs)
+    for batch in (obs, obs[:1]):  # the last turn of a round may be at one table
+        _check_logits(network, batch, outputs)
     return network.train()
 
 
@@ -70,8 +77,12 @@ def check_network(rules: Rules, settings: TrainSection) -> None:
     encoding = settings.find_encoding()
     with torch.random.fork_rng(devices=[]):
         network, obs = make_network(rules, settings, encoding), _sample(rules, encoding)
-        if not network(obs).requires_grad:
+        if not (logits := network(obs)).requires_grad:
             raise ValueError("Its logits have no gradient, so it cannot learn: give it parameters, and detach nothing.")
+        try:
+            logits.sum().backward()
+        except RuntimeError as error:
+            raise ValueError(f"Its gradient cannot be worked out: {error}") from error
     with tempfile.TemporaryDirectory() as folder, torch.no_grad():
         save(from_torch(network, encoding, settings.bet_sizes, rules=rules), folder)
         again: Any = load(folder, trust_code=True)
@@ -79,6 +90,13 @@ def check_network(rules: Rules, settings: TrainSection) -> None:
             raise ValueError(
                 "It plays differently once it is saved and loaded: in evaluation mode, it must not be random."
             )
+
+
+def fingerprint(settings: TrainSection) -> dict[str, str]:
+    """Of each file that the settings name as code."""
+    named = (str(spec).rpartition(":")[0] for spec in (settings.algorithm, settings.network, settings.encoding))
+    files = [Path(name) for name in named if name.lower().endswith(".py")]
+    return {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in files if file.is_file()}
 
 
 def check_device(device: str) -> None:

@@ -58,10 +58,25 @@ def make_learner(job: TrainingJob) -> Learner:
 
 def _check_storable(learner: Learner) -> None:
     """Now, and not after hours."""
-    flatten(learner.state_dict(), {})
+    flatten(state := learner.state_dict(), {})
+    if type(learner).state_dict is Learner.state_dict and learner.job.workers.rank == 0:
+        left_out = [
+            name for name, value in vars(learner).items() if name not in (*state, "job") and not callable(value)
+        ]
+        if left_out:
+            _log.warning("Checkpoints leave out the learner's %s: write state_dict to keep that.", ", ".join(left_out))
     if isinstance(agent := check_agent(learner.agent()), NetworkAgent):
         with tempfile.TemporaryDirectory() as folder:
             save(agent, folder)
+
+
+def _restore(learner: Learner, state: dict[str, Any]) -> None:
+    try:
+        learner.load_state_dict(state)
+    except (RuntimeError, KeyError) as error:
+        raise ValueError(
+            f"The checkpoint does not fit the learner. If its code has been edited, put that back as it was: {error}"
+        ) from error
 
 
 def _ready_learner(job: TrainingJob, checkpoint: dict[str, Any] | None) -> Learner:
@@ -72,7 +87,7 @@ def _ready_learner(job: TrainingJob, checkpoint: dict[str, Any] | None) -> Learn
         if checkpoint is None:
             _check_storable(learner)
         else:
-            learner.load_state_dict(checkpoint["workers"][job.workers.rank]["learner"])
+            _restore(learner, checkpoint["workers"][job.workers.rank]["learner"])
             restore_generators(checkpoint["workers"][job.workers.rank]["random"], job.device)
     except Exception as error:
         failure = error
@@ -137,7 +152,13 @@ def _drive(job: TrainingJob, checkpoint: dict[str, Any] | None) -> Learner:
                 if first:
                     save_checkpoint(
                         job.folder / "checkpoints",
-                        {"decisions": now, "seconds": seconds, "metrics": job._rows, "workers": states},
+                        {
+                            "decisions": now,
+                            "seconds": seconds,
+                            "code": job._code,
+                            "metrics": job._rows,
+                            "workers": states,
+                        },
                     )
     if done < 1:
         raise WorkerLost("Another worker was told to stop. The same command goes on from here.")
@@ -148,6 +169,8 @@ def _lead(job: TrainingJob, others: Workers | None) -> Agent:
     settings, checkpoint = job.settings, latest_checkpoint(job.folder / "checkpoints")
     if checkpoint is not None:
         _log.info("Training goes on from the checkpoint at %s decisions.", f"{checkpoint['decisions']:,}")
+        for name in (name for name, digest in checkpoint.get("code", {}).items() if job._code.get(name) != digest):
+            _log.warning("%s has changed since the checkpoint, whose weights now run under the new code.", name)
     with LocalWorkers(1 if others else settings.workers, settings.threads) as local:
         if settings.workers > 1:
             warm_up(job)

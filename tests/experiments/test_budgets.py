@@ -59,6 +59,11 @@ def test_minutes_count_only_learning_and_drive_the_schedule(staged_time):
     assert run("run", overrides=["train.decisions=5000"], extend=True)["train"]["decisions"] >= 5000
 
 
+def test_another_algorithm_does_not_inherit_workers():
+    assert read_draft("self-play", ["train.algorithm=regularised-pg"]).validate().train.workers == 2
+    assert read_draft("self-play", ["train.algorithm=maskable-ppo"]).validate().train.workers == 1
+
+
 def test_the_later_budget_replaces_the_earlier():
     Path("timed.yaml").write_text("extends: self-play\ntrain: {minutes: 3}")
     assert read_draft("timed.yaml").validate().train.minutes == 3
@@ -98,8 +103,9 @@ def test_what_cannot_be_extended_changes_nothing(omaha):
 
 def test_overriding_a_folder_says_that_it_starts_from_nothing(omaha):
     run(SMALL, "run")
-    done = omaha("run", "run", "train.decisions=300")
-    assert done.status == 0 and "starts from nothing" in done.err and "--extend" in done.err
+    for config, decisions in (("run", 300), ("run/config.yaml", 400)):
+        done = omaha("run", config, f"train.decisions={decisions}")
+        assert done.status == 0 and "starts from nothing" in done.err and "--extend" in done.err
 
 
 def test_a_stopped_run_outlives_a_change_of_defaults_but_not_of_its_own_settings(monkeypatch):

@@ -1,10 +1,12 @@
 """Any torch module, and any `Learner`, in a run."""
 
+import contextlib
 import json
 import re
 import shutil
 import subprocess
 import sys
+from collections import defaultdict, deque
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +16,7 @@ import torch
 import omaha_agents
 from omaha_agents.networks import Transformer
 from omaha_env import Hand, Rules, Tables, encode
-from omaha_experiments import run
+from omaha_experiments import Learner, run
 from omaha_experiments.spreadsheets import read_metrics
 from omaha_experiments.training.checkpoints import latest_checkpoint
 from omaha_experiments.training.job import TrainingJob
@@ -38,6 +40,10 @@ class Net(nn.Module):
 
     def forward(self, obs):
         logits = self.body(obs)
+        if self.fault == "in place":
+            return logits.exp().mul_(2)
+        if self.fault == "squeezed":
+            return logits.squeeze()
         self.steps += self.training
         if self.fault == "nan" and self.training and self.steps > 6:
             return logits * torch.nan
@@ -93,7 +99,10 @@ def test_a_run_of_your_own_resumes_with_its_curve_whole(changes, monkeypatch):
         die_at(patch, 1400)
         run(SMALL, "broken", changes)
     assert 0 < latest_checkpoint(Path("broken/checkpoints"))["decisions"] < 1400
-    run(SMALL, "broken", changes)
+    with pytest.raises(ValueError, match="--trust-code") if "train.network" in changes else contextlib.nullcontext():
+        run(SMALL, "broken", changes)  # whose snapshots, for the tournament, are not this process's
+    with omaha_agents.trusted_code():
+        run(SMALL, "broken", changes)
     assert outcome(Path("broken")) == outcome(Path("whole"))
     assert "vs/call" in read_metrics(Path("broken"))[-1]
 
@@ -144,6 +153,9 @@ def test_a_training_function_that_resumes_keeps_its_earlier_rows(caplog):
         ({"network_options": {"fault": "random"}}, "must not be random"),
         ({"network_options": {"size": 3}}, r"built as Net\(177, 3, \*\*network_options\).*'size'"),
         ({"network": "net.py:Nett"}, "nothing called 'Nett'. The choices are: Net"),
+        ({"network_options": {"fault": "in place"}}, "gradient cannot be worked out"),
+        ({"network_options": {"fault": "squeezed"}}, r"shape \(1, 3\), but it returned \(3,\)"),
+        ({"algorithm": "reinforce.py:Reinforce", "start": "nobody"}, "no agent 'nobody'"),
         ({"network": "net.py"}, "must name a torch module"),
         ({"network": "transformr"}, "Did you mean 'transformer'"),
         ({"network": "transformer", "encoding": "cards"}, "set train.encoding to tokens"),
@@ -154,7 +166,7 @@ def test_a_training_function_that_resumes_keeps_its_earlier_rows(caplog):
         ({"algorithm": "omaha_experiments:Learner"}, "must define agent and learn"),
         ({"algorithm": "json:dumps", "workers": 2}, "write a Learner"),
     ],
-    ids=range(16),
+    ids=range(19),
 )
 def test_what_cannot_train_is_refused_before_anything_is_written(changes, message):
     with pytest.raises(ValueError, match=f"(?s){message}"):
@@ -231,3 +243,42 @@ def test_the_transformer_treats_each_row_by_itself_and_suits_alike():
     renamed = view.replace(hole=view.hole ^ 1, board=np.where(view.board < 0, -1, view.board ^ 1))
     assert torch.allclose(network(obs), network(torch.from_numpy(encode(renamed, "tokens"))), atol=1e-4)
     assert network(obs[:0]).shape == (0, 6)
+
+
+def test_a_run_never_runs_the_copy_in_its_own_folder_and_notices_an_edit(caplog):
+    run(SMALL, "run", {"train.network": "net.py:Net"})
+    Path("run/agent/code/net.py").write_text("open('ran', 'w')")
+    run("run")
+    Path("net.py").write_text(NET + "# changed")
+    run("run", overrides=["train.decisions=3000"], extend=True)
+    assert "net.py has changed since the checkpoint" in caplog.text and not Path("ran").exists()
+    Path("net.py").write_text(NET.replace("8", "9"))
+    with pytest.raises(ValueError, match="does not fit the learner"):
+        run("run", overrides=["train.decisions=4000"], extend=True)
+
+
+class Counting(Learner):
+    def __init__(self, job):
+        super().__init__(job)
+        self.counts, self.dice, self.recent = defaultdict(int), torch.Generator().manual_seed(0), deque()
+
+    def learn(self, done):
+        self.decisions += 1
+        self.counts["rollouts"] += 1
+        return {"count": self.counts["rollouts"], "roll": torch.rand(1, generator=self.dice)} | self.job.options
+
+    def agent(self):
+        return omaha_agents.load("call")
+
+
+def test_a_checkpoint_keeps_what_it_can_and_names_the_rest(caplog, monkeypatch):
+    monkeypatch.setattr("omaha_experiments.training.trainer.algorithm_of", lambda settings: Counting)
+    config = {"train": {"algorithm": "mine:Counting", "decisions": 2, "evaluation": False}}
+    run(config, "run")
+    run("run", overrides=["train.decisions=4"], extend=True)
+    rows = read_metrics(Path("run"))
+    assert [row["count"] for row in rows] == [1, 2, 3, 4] and len({row["roll"] for row in rows}) == 4
+    assert "leave out the learner's recent:" in caplog.text
+    for name, value, message in (("decisions", 3, "the run's own"), ("phase", "warm", "'phase' must be one number")):
+        with pytest.raises(ValueError, match=message):
+            run(config, name, {"train.options": {name: value}})

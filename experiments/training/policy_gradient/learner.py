@@ -13,7 +13,6 @@ from omaha_agents.networks import NetworkAgent
 from omaha_env import Luck
 from omaha_experiments.config.train import LATEST, PAST
 from omaha_experiments.training.collector import Collector
-from omaha_experiments.training.head_start import give_head_start
 from omaha_experiments.training.job import TrainingJob
 from omaha_experiments.training.learner import Learner
 from omaha_experiments.training.networks import mlp
@@ -30,8 +29,6 @@ class PolicyGradientLearner(Learner):
     def __init__(self, job: TrainingJob) -> None:
         super().__init__(job)
         settings, self._games, policy = job.settings, job.settings.games_from(job.rules), job.make_network()
-        if settings.start is not None and not job.resuming:
-            give_head_start(policy, job.rules, settings)
         self._pool, self._past = Pool(policy, settings.pool), self._agent_of(policy)
         selves = {LATEST: None, PAST: self._past}
         opponents = [selves[name] if name in selves else load(name) for name in settings.opponents]
