@@ -1,7 +1,7 @@
 """The processes that learn one policy together, and what they tell each other through `torch.distributed`."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import torch
@@ -35,17 +35,39 @@ class Workers:
 
     def sum(self, *numbers: float) -> list[float]:
         """Each number added up over the workers."""
-        return self._add_up(torch.tensor(numbers, dtype=torch.float64)).tolist()
+        totals = torch.tensor(numbers, dtype=torch.float64)
+        if self.count > 1:
+            with _talking():
+                distributed.all_reduce(totals)
+        return totals.tolist()
 
     def average_gradients(self, parameters: Iterable[Tensor]) -> None:
         """Call it between `backward` and the optimiser's step, and the workers' weights stay the same."""
-        if self.count == 1:
-            return
+        self.start_averaging(parameters)()
+
+    def start_averaging(self, parameters: Iterable[Tensor]) -> Callable[[], None]:
+        """The same while you do other work: it takes the gradients, and returns a function that puts in the means."""
         learned = [part for part in parameters if part.requires_grad]
-        flat = torch.cat([(torch.zeros_like(part) if part.grad is None else part.grad).reshape(-1) for part in learned])
-        means = self._add_up(flat).div_(self.count).split([part.numel() for part in learned])
-        for part, mean in zip(learned, means, strict=True):
-            part.grad = mean.view_as(part).to(part.dtype)
+        gradients = [part.grad for part in learned]
+        if self.count > 1:
+            flat = torch.cat(
+                [(torch.zeros_like(part) if part.grad is None else part.grad).reshape(-1) for part in learned]
+            )
+            with _talking():
+                adding = distributed.all_reduce(flat.div_(self.count), async_op=True)
+            means = flat.split([part.numel() for part in learned])
+            gradients = [mean.view_as(part) for part, mean in zip(learned, means, strict=True)]
+        for part in learned:
+            part.grad = None
+
+        def finish() -> None:
+            if self.count > 1:
+                with _talking():
+                    adding.wait()
+            for part, gradient in zip(learned, gradients, strict=True):
+                part.grad = None if gradient is None else gradient.to(part.dtype)
+
+        return finish
 
     def exchange(self, state: Any) -> list[Any]:
         """What each worker passed, by rank: tensors, arrays and plain data, as in a checkpoint."""
@@ -60,9 +82,3 @@ class Workers:
             for rank, message in enumerate(messages):
                 distributed.broadcast(message, rank)
         return [from_bytes(message.numpy().tobytes()) for message in messages]
-
-    def _add_up(self, tensor: Tensor) -> Tensor:
-        if self.count > 1:
-            with _talking():
-                distributed.all_reduce(tensor)
-        return tensor

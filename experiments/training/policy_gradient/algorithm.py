@@ -21,6 +21,7 @@ from omaha_experiments.training.trajectories import MASKED, Policy, Trajectories
 from omaha_experiments.training.workers import Workers
 
 Collect = Callable[[Policy, float], Trajectories]  # a round of hands, from a policy and its share of exploration
+Minibatch = tuple[Tensor, Tensor]  # rows, and their weights
 
 _RECENCY = 16  # the average weighs update n by n to this power, so it is mostly the last tenth of training so far
 _LOG_BARRIER = 0.4  # of the entropy's weight
@@ -113,11 +114,11 @@ class PolicyGradient(nn.Module):
 
         for optimizer, share in zip(self.optimizers, (1, _ADAM_SHARE), strict=True):
             optimizer.param_groups[0]["lr"] = now.learning_rate * share
-        steps, figures = max(int(mean_size * settings.sample_share) // settings.batch_size, 1), []
+        steps, minibatches = max(int(mean_size * settings.sample_share) // settings.batch_size, 1), list[Minibatch]()
         for _ in range(settings.epochs):
             chosen, weights = self._sample(batch, targets, at_least=steps)
-            for rows, weight in zip(chosen.tensor_split(steps), weights.tensor_split(steps), strict=True):
-                figures.append(self._step(batch, targets, rows, weight, now))
+            minibatches += zip(chosen.tensor_split(steps), weights.tensor_split(steps), strict=True)
+        figures = self._descend(batch, targets, minibatches, now)
         self._update_average()
         entropy, kl, loss = torch.stack(figures).mean(0).tolist()
         return len(batch), {
@@ -166,11 +167,44 @@ class PolicyGradient(nn.Module):
         rows = torch.from_numpy(self.rng.permutation(kept)).to(weight.device)
         return rows, (weight / chance)[rows] * len(rows) / len(batch)
 
-    def _step(self, batch: Trajectories, targets: Targets, rows: Tensor, weight: Tensor, now: Schedule) -> Tensor:
+    def _descend(
+        self, batch: Trajectories, targets: Targets, minibatches: list[Minibatch], now: Schedule
+    ) -> list[Tensor]:
+        """The networks take turns, so that the workers average the gradient of each while they work out the other's."""
+        figures, policy_gradient = [], None
+        for rows, weight in minibatches:
+            value_loss = self._value_loss(batch, targets, rows)
+            (weight * value_loss).mean().backward()
+            critic_gradient = self.workers.start_averaging(self.critic.parameters())
+            self._step(policy_gradient)
+            objective, entropy, kl = self._objective(batch, targets, rows, now)
+            if now.policy_learns:
+                (-weight * objective).mean().backward()
+                policy_gradient = self.workers.start_averaging(self.policy.parameters())
+            self._step(critic_gradient)
+            plain = weight / targets.weight[rows]  # undoes the sampling alone
+            figures.append((torch.stack([entropy, kl, value_loss]).detach() * plain).sum(1) / plain.sum())
+        self._step(policy_gradient)
+        return figures
+
+    def _step(self, gradient: Callable[[], None] | None) -> None:
+        """Only the network whose `gradient` this puts in place moves."""
+        if gradient is not None:
+            gradient()
+            for optimizer in self.optimizers:
+                optimizer.step()
+                optimizer.zero_grad()
+
+    def _value_loss(self, batch: Trajectories, targets: Targets, rows: Tensor) -> Tensor:
+        with self._precision():
+            values = self.critic(batch.privileged.index_select(0, rows))
+        return (values.float().gather(1, batch.action[rows, None])[:, 0] * _CRITIC_SCALE - targets.value[rows]) ** 2
+
+    def _objective(self, batch: Trajectories, targets: Targets, rows: Tensor, now: Schedule) -> tuple[Tensor, ...]:
+        """What the policy maximises at each row, and its entropy and KL divergence there."""
         obs, action, legal = batch.obs.index_select(0, rows), batch.action[rows][None], _by_action(batch.mask[rows])
         with self._precision():
-            logits, values = self.policy(obs), self.critic(batch.privileged.index_select(0, rows))
-            reference = forward(self.average, obs)
+            logits, reference = self.policy(obs), forward(self.average, obs)
         masked = MASKED * ~legal
         log_probs = (_by_action(logits.float()) + masked).log_softmax(0)
         probs = log_probs.exp() * legal
@@ -180,20 +214,7 @@ class PolicyGradient(nn.Module):
         # The entropy bonus alone lets a move die out before the policy has learned when it is good.
         log_barrier = (log_probs * legal).sum(0)
         kl = (probs * (log_probs - (_by_action(reference) + masked).log_softmax(0))).sum(0)
-        objective = gain + now.entropy * (entropy + _LOG_BARRIER * log_barrier) - self.settings.pull * kl
-        value_loss = (values.float().gather(1, action.T)[:, 0] * _CRITIC_SCALE - targets.value[rows]) ** 2
-
-        for optimizer in self.optimizers:
-            optimizer.zero_grad()
-        (weight * (value_loss - objective if now.policy_learns else value_loss)).mean().backward()
-        self.workers.average_gradients(
-            [*self.policy.parameters(), *self.critic.parameters()] if now.policy_learns else self.critic.parameters()
-        )
-        for optimizer in self.optimizers:
-            optimizer.step()
-        with torch.no_grad():
-            plain = weight / targets.weight[rows]  # undoes the sampling alone
-            return (torch.stack([entropy, kl, value_loss]) * plain).sum(1) / plain.sum()
+        return gain + now.entropy * (entropy + _LOG_BARRIER * log_barrier) - self.settings.pull * kl, entropy, kl
 
     @torch.no_grad()
     def _update_average(self) -> None:
