@@ -16,6 +16,7 @@ from unittest import mock
 
 from torch import distributed
 
+from omaha_env import Hand, Luck, Rules, Tables, encode
 from omaha_experiments.training.workers import WorkerLost, Workers
 from omaha_experiments.workers import child_environment
 
@@ -48,8 +49,19 @@ def from_torchrun() -> Iterator[Workers]:
         yield workers
 
 
+def compile_share(rank: int) -> None:
+    """On a first run, two workers each compile half of the engine, and all then load the rest from its cache."""
+    if rank == 0:
+        tables = Tables(Rules(), 1, 0, None, deal_on=False)
+        luck = Luck(tables, 0)
+        tables.reset()
+        luck.privileged_features()
+    elif rank == 1:
+        encode(Hand(Rules(), seed=0).view(), "compact")
+
+
 class LocalWorkers(contextlib.ExitStack):
-    """Starts the other workers at once, so that they load torch while this one compiles the engine."""
+    """Starts the other workers at once, so that they load torch while this one gets ready."""
 
     def __init__(self, count: int, threads: int) -> None:
         super().__init__()

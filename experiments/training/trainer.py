@@ -19,7 +19,7 @@ from omaha_experiments.stopping import StopRequest
 from omaha_experiments.training.checkpoints import latest_checkpoint, save_checkpoint
 from omaha_experiments.training.generators import generator_states, own_torch, restore_generators, seed_generators
 from omaha_experiments.training.job import TrainingJob, passed
-from omaha_experiments.training.launching import LocalWorkers
+from omaha_experiments.training.launching import LocalWorkers, compile_share
 from omaha_experiments.training.learner import Learner
 from omaha_experiments.training.metrics import stored_rows
 from omaha_experiments.training.networks import check_device
@@ -173,19 +173,13 @@ def _lead(job: TrainingJob, others: Workers | None) -> Agent:
             _log.warning("%s has changed since the checkpoint, whose weights now run under the new code.", name)
     with LocalWorkers(1 if others else settings.workers, settings.threads) as local:
         if settings.workers > 1:
-            warm_up(job)
+            compile_share(0)
         job.workers = others or local.join()
         order = {"rules": job.rules.to_dict(), "settings": settings.to_data(), "seed": job.seed}
         job.workers.exchange(
             order | {"folder": str(job.folder), "checkpoint": checkpoint and checkpoint | {"metrics": []}}
         )
         return _drive(job, checkpoint).agent()
-
-
-def warm_up(job: TrainingJob) -> None:
-    """Compile the engine once, here, for the other workers to load from its cache."""
-    collector = job.make_collector(tables=2, opponents=())
-    collector.collect(lambda obs: torch.zeros(len(obs), len(collector.actions)))
 
 
 def assist(workers: Workers) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from torch import distributed
 
-from omaha_experiments.training.launching import joined
+from omaha_experiments.training.launching import compile_share, joined
 from omaha_experiments.training.trainer import assist
 from omaha_experiments.training.workers import WorkerLost
 
@@ -19,6 +19,7 @@ def _end_with_parent() -> None:
 
 def main(folder: str, rank: str, count: str) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    compile_share(int(rank))
     Path(folder, f"ready-{rank}").touch()
     with joined(distributed.FileStore(str(Path(folder, "store")), int(count)), int(rank), int(count)) as workers:
         try:
