@@ -7,8 +7,8 @@ from typing import Any
 
 from omaha_env.plumbing import write_whole
 from omaha_experiments.config.draft import Draft
-from omaha_experiments.config.files import shipped
 from omaha_experiments.config.schema import Config
+from omaha_experiments.config.shipped import shipped
 from omaha_experiments.config.train import POLICY_GRADIENT
 from omaha_experiments.config.yaml_data import write_yaml
 from omaha_experiments.run_folder import (

@@ -21,8 +21,8 @@ def configs(
     reference: Annotated[bool, typer.Option("--reference", help="Print every key, its default and meaning.")] = False,
 ) -> None:
     """List the shipped configs, or copy one out to edit."""
-    from omaha_experiments.config.files import shipped
     from omaha_experiments.config.reference import json_schema, reference_page
+    from omaha_experiments.config.shipped import shipped
 
     if schema:
         print_json(json_schema())

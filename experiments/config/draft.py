@@ -13,6 +13,7 @@ from omaha_agents import BUILT_IN
 from omaha_env.plumbing import brief, names_code, suggest
 from omaha_experiments.config.fields import Section
 from omaha_experiments.config.schema import FORMAT, Config
+from omaha_experiments.config.shipped import shipped
 from omaha_experiments.config.train import ALGORITHMS, LATEST, PAST
 from omaha_experiments.config.yaml_data import Blank
 from omaha_experiments.entrants import label_of
@@ -161,8 +162,9 @@ class Draft:
         for key, value in settings:
             draft._set(key, copy.deepcopy(value))
             draft._sources[key] = source
-        if before not in (None, draft._data.get("train", {}).get("algorithm")) and _WORKERS not in dict(settings):
-            draft._data.get("train", {}).pop("workers", None)  # they were for the other algorithm
+        changed = before not in (None, draft._data.get("train", {}).get("algorithm"))
+        if changed and draft._sources.get(_WORKERS) in shipped():  # they were for our algorithm; a user's own stay
+            draft._data.get("train", {}).pop("workers", None)
             draft._sources.pop(_WORKERS, None)
         return draft
 

@@ -2,22 +2,17 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from omaha_env.plumbing import brief, read_small, suggest
 from omaha_experiments.config.draft import OVERRIDES, Draft
+from omaha_experiments.config.shipped import shipped
 from omaha_experiments.config.yaml_data import MAX_BYTES, read_yaml
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
 Overrides = Mapping[str, Any] | Iterable[str]
 _MAX_EXTENDS = 20
-
-
-def shipped() -> dict[str, Path]:
-    folder = Path(str(resources.files("omaha_experiments.configs")))
-    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 
 
 def find_config(name: str | os.PathLike[str], folder: Path) -> Path:

@@ -62,6 +62,8 @@ def test_minutes_count_only_learning_and_drive_the_schedule(staged_time):
 def test_another_algorithm_does_not_inherit_workers():
     assert read_draft("self-play", ["train.algorithm=regularised-pg"]).validate().train.workers == 2
     assert read_draft("self-play", ["train.algorithm=maskable-ppo"]).validate().train.workers == 1
+    own = {"train": {"algorithm": "regularised-pg", "workers": 3}}
+    assert read_draft(own, ["train.algorithm=mine.py:Mine"]).validate().train.workers == 3
 
 
 def test_the_later_budget_replaces_the_earlier():

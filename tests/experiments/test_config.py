@@ -5,9 +5,10 @@ import pytest
 
 from omaha_env import Rules
 from omaha_experiments.config.checking import check
-from omaha_experiments.config.files import read_draft, shipped
+from omaha_experiments.config.files import read_draft
 from omaha_experiments.config.reference import reference_page
 from omaha_experiments.config.schema import RulesSection
+from omaha_experiments.config.shipped import shipped
 from omaha_experiments.config.yaml_data import read_yaml, write_yaml
 from omaha_experiments.studies.arms import spread
 

@@ -15,7 +15,7 @@ import torch
 import omaha_agents
 from omaha_env import Hand, Rules
 from omaha_experiments import run, scripts, write_report
-from omaha_experiments.config.files import shipped
+from omaha_experiments.config.shipped import shipped
 from omaha_experiments.config.yaml_data import write_yaml
 from omaha_experiments.spreadsheets import read_metrics
 from omaha_experiments.stopping import Stopped

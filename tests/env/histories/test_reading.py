@@ -144,10 +144,10 @@ def test_memory_does_not_grow_with_the_file(name, tmp_path):
     tracemalloc.start()
     try:
         for number, _ in enumerate(read_hands(path)):
-            if number in (20, 149):
+            if number in (20, 85, 149):
                 gc.collect()
                 held.append(tracemalloc.get_traced_memory()[0])
     finally:
         tracemalloc.stop()
     assert max(held) < path.stat().st_size
-    assert held[1] - held[0] < 30_000
+    assert min(held[1] - held[0], held[2] - held[1]) < 15_000  # a leak grows in both; a library's cache may grow once
