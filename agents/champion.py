@@ -42,6 +42,7 @@ def _never_met(rules: Rules) -> list[str]:
     levels = [level[1:] for level in schedule] if schedule else [(*rules.blinds, rules.ante)]
     prizes = rules.session.prizes if isinstance(rules.session, Freezeout) else ()
     found = {
+        "small games": rules.is_small,
         "Omaha high": rules.split != "hi-lo",
         "a cap other than four bets": rules.betting in ("limit", "mixed") and rules.cap != 4,
         "a small blind far from half the big one": any(not big <= 3 * small <= 2 * big for small, big, _ in levels),

@@ -24,6 +24,7 @@ BUILT_IN: dict[str, Callable[[], Agent]] = {
     "rules": RulesAgent,
     "equity": EquityAgent,
     "champion": Champion,
+    "champion-v0": Champion,
 }
 
 

@@ -7,7 +7,7 @@ import argparse
 import time
 from collections.abc import Callable, Mapping
 
-from tests.env.against_model import compare_hands, compare_sessions
+from tests.env.against_model import compare_hands, compare_sessions, compare_small_games
 from tests.env.against_peers import compare_highs, compare_with_pokerkit
 
 Check = Callable[[int, int], Mapping[str, int]]
@@ -16,6 +16,7 @@ CHECKS: dict[str, tuple[int, Check]] = {
     "phevaluator": (1_000_000, lambda size, seed: {"hands": size, "different values": compare_highs(size, seed)}),
     "cash": (1_000, lambda size, seed: compare_sessions(size, seed, "cash")),
     "freezeout": (1_000, lambda size, seed: compare_sessions(size, seed, "freezeout")),
+    "small": (50_000, compare_small_games),
     "model": (1_000_000, compare_hands),
     "pokerkit": (100_000, compare_with_pokerkit),
 }

@@ -1,18 +1,18 @@
-"""Players with known leaks, and how much `omaha exploit` wins from each in two minutes.
+"""Players with known leaks, and how much `omaha exploit` wins from each in a minute.
 
 python -m benchmarks.leaks
 """
 
-import time
-
 import numpy as np
 
 import omaha_agents
+from benchmarks.attacks import figure
 from omaha_agents.baselines.betting import choose, price, with_certainty
 from omaha_agents.baselines.rules import RulesAgent
 from omaha_env import CALL, FOLD, Rules, View
 from omaha_env.analysis import estimate_equity, made_hand_features
 from omaha_experiments import exploit, tournament
+from omaha_experiments.attacks.wording import with_leaks
 
 
 class FoldsTheRiver:
@@ -54,13 +54,11 @@ def main() -> None:
     rules = Rules("limit")
     targets = {kind.__name__: kind() for kind in (FoldsTheRiver, BetsOnlyTheNuts, EquityAlone)}
     for name, target in (targets | {"rules": omaha_agents.load("rules")}).items():
-        start = time.monotonic()
-        attacks = exploit(target, rules, minutes=2)["attacks"]
-        seconds = time.monotonic() - start
-        sound = tournament(["rules"], rules, 20_000, field=[target])["standings"][0] | {"method": "`rules`"}
-        for row in (*attacks, sound):
-            print(f"{name}: {row['method']} wins {row['bb_per_100']:.1f} ± {row['ci95'][1] - row['bb_per_100']:.1f}")
-        print(f"{name}: {seconds:.0f} s, {attacks[0]['decisions']:,} decisions", flush=True)
+        results = exploit(target, rules, minutes=1, workers=None)
+        sound = tournament(["rules"], rules, 20_000, field=[target])["standings"][0]
+        leak = (with_leaks(results) or {"leaks": [{}]})["leaks"][0]
+        where = "{street}: {move}, for {better}".format_map(leak) if leak else ""
+        print(f"| {name} | {figure(results['bound'])} | `{results['bound']['method']}` | {where} | {figure(sound)} |")
 
 
 if __name__ == "__main__":

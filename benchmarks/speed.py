@@ -17,8 +17,8 @@ import numpy as np
 import omaha_agents
 from benchmarks import contenders, costs, search
 from benchmarks.timing import Work, machine, rates, ratio, spread
-from omaha_env import Rules, Tables, encode, layout
-from omaha_env.analysis import estimate_equity
+from omaha_env import Range, Rules, Tables, encode, layout, parse_cards, rank_hands
+from omaha_env.analysis import all_holes, estimate_equity
 from omaha_experiments import tournament
 
 TABLES, THREADED_TABLES = 2048, 32_768
@@ -82,6 +82,22 @@ def cards() -> None:
     )
     share = ratio([rate / 100_000 for rate in measured["peer"]], measured["equity"], 2)
     show("exact equities", spread(measured["equity"]), f"{share} of the time of its 100,000 hands")
+
+
+def ranges() -> None:
+    """From the two ranges to each hand's share: ranking, sorting and card removal included."""
+    board = parse_cards("3c 7h Jd Kd 5d")
+    holes = all_holes([card for card in range(52) if card not in board])
+    hands = Range(holes, np.random.default_rng(0).random(len(holes)))
+    measured = rates(
+        {"showdown": lambda: bool(len(hands.showdown(hands, board))), "ranking": lambda: bool(rank_hands(holes, board))}
+    )
+    times = f"{ratio(measured['ranking'], measured['showdown'])} × the time of `rank_hands` on them"
+    show(
+        f"showdown of {len(holes):,} hands against all",
+        f"{spread([1000 / rate for rate in measured['showdown']], 1)} ms",
+        times,
+    )
 
 
 def branching() -> None:
@@ -175,7 +191,9 @@ def plot(path: str) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (batched, threads, aec, cards, branching, accuracy, scaling, start_up)}
+    parts = {
+        part.__name__: part for part in (batched, threads, aec, cards, ranges, branching, accuracy, scaling, start_up)
+    }
     parts |= {
         part.__name__: lambda part=part: [show(*row) for row in part()] for part in (costs.training, costs.memory)
     }

@@ -114,4 +114,10 @@ def describe(rules: Rules) -> str:
     session = {"NoneType": "", "CashSession": " cash sessions", "Freezeout": " freezeouts"}[
         type(rules.session).__name__
     ]
-    return f"{rules.seats}-seat {rules.betting} {game}{session}, blinds {rules.blinds[0]}/{rules.blinds[1]}"
+    if rules.first_street == "preflop":
+        stakes = f"blinds {rules.blinds[0]}/{rules.blinds[1]}"
+    else:
+        stakes = f"from the {rules.first_street}, ante {rules.ante}, big blind {rules.blinds[1]}"
+    board = f", board {rules.board}" if rules.board else ""
+    deck = f", {len(rules.deck_cards)} cards to deal" if rules.deck else ""
+    return f"{rules.seats}-seat {rules.betting} {game}{session}, {stakes}{board}{deck}"

@@ -1,6 +1,8 @@
 """Progress bars, on standard error."""
 
 import contextlib
+import threading
+import time
 from collections.abc import Callable, Iterator
 
 from rich.console import Console
@@ -26,3 +28,20 @@ def progress_bar(title: str, show: bool) -> Iterator[Update]:
     with Progress(*columns, console=Console(stderr=True), redirect_stdout=False, refresh_per_second=2) as bar:
         task = bar.add_task(printable(title), total=1, note="")
         yield lambda done, note: bar.update(task, completed=min(done, 1), note=printable(note))
+
+
+@contextlib.contextmanager
+def ticking(update: Update, seconds: float) -> Iterator[None]:
+    """Move a bar by the clock, while this process waits for others."""
+    start, over = time.monotonic(), threading.Event()
+
+    def tick() -> None:
+        while not over.wait(0.5):
+            update((time.monotonic() - start) / seconds, "")
+
+    threading.Thread(target=tick, daemon=True).start()
+    try:
+        yield
+    finally:
+        over.set()
+        update(1, "")

@@ -12,6 +12,7 @@ from omaha_experiments.config.shipped import shipped
 from omaha_experiments.config.train import POLICY_GRADIENT
 from omaha_experiments.config.yaml_data import write_yaml
 from omaha_experiments.run_folder import (
+    ATTACKER,
     CONFIG,
     RESULTS,
     VERSIONS,
@@ -61,11 +62,16 @@ def as_begun(draft: Draft, folder: Path) -> Draft:
     else:  # the first release noted no origin; since then only this trainer has been retuned
         same_command = then.get("train.algorithm") == POLICY_GRADIENT
     known = {f"train.{key}" for key in noted["started_with"].get("train") or {}}
+
+    def came_later(key: str) -> bool:
+        """A run's `exploit.methods` were once always written out, and are now left to choose themselves."""
+        return key == "exploit.methods" or (key.count(".") == 1 and key.startswith("train.") and key not in known)
+
     kept = {
         key: value
         for key, value in then.items()
         if value != wanted.get(key, None if key in _BUDGETS else value)
-        and (same_command or (key.count(".") == 1 and key.startswith("train.") and key not in known))
+        and (same_command or came_later(key))
         and not any(f"{name}.".startswith(f"{key}.") for name in given)
     }
     if kept and config.train and not config.train.start:  # which supplies some
@@ -104,7 +110,7 @@ def extend(folder: Path, config: Config) -> None:
         earlier = folder / "earlier" / str(_check_extension(folder, config, changed))
         if (folder / "agent").exists() and (folder / RESULTS).exists():
             shutil.copytree(folder / "agent", earlier / "agent", dirs_exist_ok=True)
-            for name in ("report.html", "hands.phhs", RESULTS):
+            for name in ("report.html", "hands.phhs", ATTACKER, RESULTS):
                 if (folder / name).exists():
                     (folder / name).replace(earlier / name)
         (folder / RESULTS).unlink(missing_ok=True)

@@ -17,6 +17,7 @@ from omaha_experiments.config.yaml_data import write_yaml
 from omaha_experiments.tournaments.director import FORMAT
 
 CONFIG, RESULTS, VERSIONS, LOCK = "config.yaml", "results.json", "versions.json", ".lock"
+ATTACKER = "attacker"  # the best response that the exploit stage trains
 _PACKAGES = ("omaha-hilo", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib", "gymnasium", "scipy")
 _MAX_RESULTS = 1 << 28
 

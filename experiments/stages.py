@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import logging
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from omaha_env import Agent
 from omaha_experiments.attacks.exploit import exploit
 from omaha_experiments.config.schema import TRAINED, Config, ExploitSection, TournamentSection
 from omaha_experiments.entrants import MAX_ENTRANTS, describe, load_entrants
-from omaha_experiments.run_folder import FORMAT, RESULTS, claim, read_json, write_json
+from omaha_experiments.run_folder import ATTACKER, FORMAT, RESULTS, claim, read_json, write_json
 from omaha_experiments.spreadsheets import read_metrics
 from omaha_experiments.tournaments.director import tournament
 
@@ -84,10 +85,16 @@ def _tournament(
     )
 
 
-def _exploit(config: Config, settings: ExploitSection, trained: Agent | None, **where: Any) -> dict[str, Any]:
+def _exploit(
+    config: Config, settings: ExploitSection, trained: Agent | None, folder: Path, **where: Any
+) -> dict[str, Any]:
     target = (TRAINED, trained) if settings.agent is None else settings.agent
-    found = exploit(target, config.rules.build(), seed=config.seed, **settings.model_dump(exclude={"agent"}), **where)
-    return {key: found[key] for key in ("target", "attacks", "attack_notes")}
+    shutil.rmtree(folder / ATTACKER, ignore_errors=True)  # an attack that was stopped starts again
+    arguments = settings.model_dump(exclude={"agent"}) | where
+    found = exploit(target, config.rules.build(), seed=config.seed, out=folder / ATTACKER, **arguments)
+    for attack in (attack for own in found.get("targets", [found]) for attack in own["attacks"] if "agent" in attack):
+        attack["agent"] = Path(attack["agent"]).relative_to(folder).as_posix()  # so that the folder can move
+    return {key: found[key] for key in ("target", "bound", "attacks", "targets", "attack_notes") if key in found}
 
 
 def run_stages(
@@ -126,7 +133,7 @@ def run_stages(
         if config.tournament and "tournament" not in results["finished"]:
             finish("tournament", _tournament(config, config.tournament, trained, folder, own_snapshots, **where))
         if config.exploit and "exploit" not in results["finished"]:
-            finish("exploit", _exploit(config, config.exploit, trained, **where))
+            finish("exploit", _exploit(config, config.exploit, trained, folder, **where))
         write_report(folder / "report.html", results, read_metrics(folder), title=folder.resolve().name)
     return results
 

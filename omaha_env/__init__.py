@@ -9,6 +9,7 @@ import pettingzoo
 from omaha_env import moved
 from omaha_env.analysis.equities import equity
 from omaha_env.analysis.luck import Luck
+from omaha_env.analysis.ranges import Range
 from omaha_env.analysis.ranking import evaluate, rank_hands
 from omaha_env.batch.hand_stats import HandStats
 from omaha_env.batch.lineup import Lineup
@@ -41,6 +42,7 @@ __all__ = [
     "Lineup",
     "Luck",
     "OmahaEnv",
+    "Range",
     "Rules",
     "SingleAgentEnv",
     "Step",

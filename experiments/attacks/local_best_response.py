@@ -8,9 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from omaha_env import CALL, FOLD, Actions, Tables, View
-from omaha_env.analysis import showdown_shares
-from omaha_experiments.tournaments.referee import checked_options
+from omaha_env import CALL, FOLD, Actions, Agent, Rules, Tables, View
+from omaha_env.analysis import probabilities_with, showdown_shares
+from omaha_env.game import DEFAULT_BET_SIZES, BetSizes
+from omaha_experiments.attacks.attack import Attack, SampledAttack, play_match
+from omaha_experiments.attacks.estimate import Gain
+from omaha_experiments.attacks.sampling import random_holes, seen_cards
 
 _CANDIDATES = 128  # hands that stand for the opponent's range
 _RUNOUTS = 8  # for each of them, where more than one card is to come
@@ -23,24 +26,27 @@ def _own_bet(view: View) -> np.ndarray:
     return view.bets[np.arange(len(view)), view.seat]
 
 
-def _unseen(view: View) -> np.ndarray:
-    """(rows, 52): the cards that the seat cannot see come first."""
-    seen = (np.hstack([view.hole, view.board])[:, :, None] == np.arange(52)).any(1)
-    return seen.argsort(1, kind="stable")
+class LocalAttack(SampledAttack):
+    METHOD, SIZES, BATCH, SLOW = "local-best-response", DEFAULT_BET_SIZES, 128, True
+
+    @staticmethod
+    def needs(target: Agent, rules: Rules) -> str | None:
+        return "two seats" if rules.seats != 2 else Attack.needs(target, rules)
+
+    def play(self, hands: int, seed: int) -> Gain:
+        return play_match(LocalBestResponse(self.target, self.actions.bet_sizes), self.target, self.rules, hands, seed)
 
 
 class LocalBestResponse:
-    def __init__(self, opponent: Any) -> None:
-        self.opponent = opponent
+    def __init__(self, opponent: Any, bet_sizes: BetSizes = DEFAULT_BET_SIZES) -> None:
+        self.opponent, self.bet_sizes = opponent, bet_sizes
 
     def act(self, view: View, rng: np.random.Generator) -> np.ndarray:
         parts = (view[start : start + _ROWS_AT_ONCE] for start in range(0, len(view), _ROWS_AT_ONCE))
         return np.concatenate([self._respond(part, rng) for part in parts])
 
     def _respond(self, view: View, rng: np.random.Generator) -> np.ndarray:
-        hidden = 48 - (view.board >= 0).sum(1)
-        draws = rng.random((len(view), _CANDIDATES, 48)) + (np.arange(48) >= hidden[:, None, None])
-        candidates = np.take_along_axis(_unseen(view)[:, None], draws.argpartition(4, axis=2)[..., :4], axis=2)
+        candidates = random_holes(view.rules, seen_cards(view), _CANDIDATES, rng)
         tables = Tables.from_view(view, seed=0, encoding=None, from_start=True)  # its hidden cards play no part
         weights = self._range(tables, view, candidates)
         shares = _shares(view, candidates, rng)
@@ -50,7 +56,7 @@ class LocalBestResponse:
         moves = np.where((best < 0) & view.can_fold, FOLD, CALL)
         best = np.maximum(best, 0)
         # Raising early ends hands before their larger leaks show, so it waits for the turn, as its authors found best.
-        actions = Actions(view.rules, (0.5, 1.0))
+        actions = Actions(view.rules, self.bet_sizes)
         for allowed, totals in zip(actions.mask(view).T[2:], actions.moves(view).T[2:], strict=True):
             rows = np.flatnonzero(allowed & (view.street >= _TURN))
             if len(rows):
@@ -62,9 +68,8 @@ class LocalBestResponse:
 
     def _chance(self, theirs: View, candidates: np.ndarray, moves: np.ndarray) -> np.ndarray:
         """(rows, candidates): how likely the opponent is to make each row's move with each hand."""
-        each = theirs[np.repeat(np.arange(len(theirs)), _CANDIDATES)]
-        each.hole[:] = candidates.reshape(-1, 4)
-        options, probs = checked_options(self.opponent.probabilities(each), len(each))
+        rows = np.repeat(np.arange(len(theirs)), _CANDIDATES)
+        options, probs = probabilities_with(self.opponent, theirs, rows, candidates.reshape(-1, 4))
         return (probs * (options == np.repeat(moves, _CANDIDATES)[:, None])).sum(1).reshape(-1, _CANDIDATES)
 
     def _range(self, tables: Tables, view: View, candidates: np.ndarray) -> np.ndarray:
@@ -88,7 +93,9 @@ class LocalBestResponse:
 def _shares(view: View, candidates: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     holes = np.stack([np.repeat(view.hole, _CANDIDATES, axis=0), candidates.reshape(-1, 4)], axis=1)
     boards = np.repeat(view.board, _CANDIDATES, axis=0)
-    shares = showdown_shares(holes, boards, view.rules.split, _RUNOUTS, int(rng.integers(2**63)))
+    rules = view.rules
+    boards[:, : len(rules.board_cards)] = rules.board_cards
+    shares = showdown_shares(holes, boards, rules.split, _RUNOUTS, int(rng.integers(2**63)), deck=rules.deck_cards)
     return shares[:, 0].reshape(-1, _CANDIDATES)
 
 

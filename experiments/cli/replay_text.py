@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from omaha_env import CALL, FOLD, Hand, evaluate, format_cards
+from omaha_env.game import STREETS
 from omaha_env.histories import Record, forced_bets, uncalled
 
 _STREETS = ("Pre-flop", "Flop", "Turn", "River")
@@ -22,7 +23,7 @@ def streets(record: Record) -> Iterator[str]:
     if record.start is None:
         return
     yield from _table(record, record.start)
-    yield _STREETS[0]
+    yield _street(record, first) if (first := _first_street(record.start)) else _STREETS[0]
     yield from _posts(record, record.start)
     yield from _betting(record, record.start.copy())
     if record.hand is not None:
@@ -30,10 +31,15 @@ def streets(record: Record) -> Iterator[str]:
         yield from _payout(record, record.hand)
 
 
+def _first_street(hand: Hand) -> int:
+    return STREETS.index(hand.rules.first_street)
+
+
 def _table(record: Record, hand: Hand) -> Iterator[str]:
     money, game = record.money, "Omaha Hi/Lo" if hand.rules.split == "hi-lo" else "Omaha"
     ante = f", ante {money(hand.ante)}" if hand.ante else ""
-    yield f"{hand.betting.capitalize()} {game}, blinds {money(hand.blinds[0])}/{money(hand.blinds[1])}{ante}"
+    blinds = "no blinds" if _first_street(hand) else f"blinds {money(hand.blinds[0])}/{money(hand.blinds[1])}"
+    yield f"{hand.betting.capitalize()} {game}, {blinds}{ante}"
     stacks = [money(stack) for stack in hand.starting_stacks]
     digits, width = len(str(max(record.seat_numbers))), max(map(len, stacks))
     for seat, (number, hole) in enumerate(zip(record.seat_numbers, hand.holes, strict=True)):
@@ -58,7 +64,7 @@ def _posts(record: Record, hand: Hand) -> Iterator[str]:
 
 
 def _betting(record: Record, hand: Hand) -> Iterator[str]:
-    street = 0
+    street = _first_street(hand)
     for move in record.moves:
         assert hand.actor is not None
         if hand.street > street:

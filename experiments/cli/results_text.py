@@ -1,6 +1,6 @@
 """Results as tables for the terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rich import box
@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from omaha_env.plumbing import encodable, printable
+from omaha_experiments.attacks import wording
 from omaha_experiments.cli.app import console
 
 _KINDS = {"round-robin": "Round robin", "ring": "Ring games", "field": "Each agent against the field"}
@@ -89,12 +90,51 @@ def _tournament(results: dict[str, Any]) -> None:
     _table("How each plays", ["", *_STYLES.values()], styles)
 
 
-def _attacks(results: dict[str, Any]) -> None:
+def _targets(results: dict[str, Any]) -> None:
+    bounds = ((own["target"], own["bound"]) for own in results["targets"])
     rows = (
-        [attack["method"], f"{attack['bb_per_100']:+z.1f}", _interval(attack["ci95"]), f"{attack['hands']:,}"]
-        for attack in results["attacks"]
+        [name, own["method"], f"{own['bb_per_100']:+z.1f}", _interval(own["ci95"]), wording.remark(own)]
+        for name, own in bounds
     )
-    _table(f"Attacks on {results['target']}: {results['game']}", ["Method", "bb/100", "95% interval", "Hands"], rows)
+    _table("What each loses to its best attack", ["Agent", "Method", "bb/100", "95% interval", ""], rows)
+
+
+def _attacks(results: dict[str, Any]) -> None:
+    if headline := wording.headline(results):
+        _say("")
+        _say(headline)
+    rows = (
+        [own["method"], f"{own['bb_per_100']:+z.1f}", _interval(own["ci95"]), f"{own['hands']:,}", wording.remark(own)]
+        for own in sorted(results["attacks"], key=lambda attack: -attack["bb_per_100"])
+    )
+    _table(
+        f"Attacks on {results['target']}: {results['game']}", ["Method", "bb/100", "95% interval", "Hands", ""], rows
+    )
+    if attack := wording.with_leaks(results):
+        _leaks(attack)
+
+
+def _leaks(attack: Mapping[str, Any]) -> None:
+    def figure(row: dict[str, Any]) -> str:
+        return _with_margin(row["bb_per_100"], None if attack["method"] == "exact" else row["ci95"])
+
+    rows = []
+    for street, total in attack["streets"].items():
+        rows.append([street, "any", "", figure(total)])
+        rows += [
+            ["", leak["move"], leak["better"], figure(leak)] for leak in attack["leaks"] if leak["street"] == street
+        ]
+    _table(f"Where it leaks, by {attack['method']}", ["Street", "Its move", "A better one", "bb/100"], rows)
+
+
+def _training_notes(attack: dict[str, Any]) -> list[str]:
+    curve = ", ".join(f"{point['bb_per_100']:+z.0f}" for point in attack.get("curve", []))
+    notes = (
+        [f"best-response learned from {attack['decisions']:,} decisions. On the way it won, roughly: {curve}."]
+        if curve
+        else []
+    )
+    return notes + ([f"It is saved in {attack['agent']}."] if "agent" in attack else [])
 
 
 def _study(results: dict[str, Any]) -> None:
@@ -120,11 +160,12 @@ def _failure(failure: dict[str, Any]) -> str:
 
 
 def show(results: dict[str, Any], *last_words: str) -> None:
-    for key, section in (("standings", _tournament), ("attacks", _attacks), ("arms", _study)):
+    for key, section in (("standings", _tournament), ("targets", _targets), ("attacks", _attacks), ("arms", _study)):
         if results.get(key):
             section(results)
-    short = [attack["method"] for attack in results.get("attacks", []) if attack["too_short"]]
+    short = [attack["method"] for attack in results.get("attacks", []) if wording.is_doubtful(attack)]
     notes = [note for key in ("verdicts", "warnings", "attack_notes") for note in results.get(key, [])]
+    notes += [note for attack in results.get("attacks", []) for note in _training_notes(attack)]
     notes += [f"The {method} match is too short for its interval to be trusted." for method in short]
     notes += [*map(_failure, results.get("failures", [])), *last_words]
     for note in [""] * bool(notes) + notes:

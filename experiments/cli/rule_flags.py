@@ -69,7 +69,7 @@ def _fields(flags: dict[str, Any]) -> dict[str, Any]:
         flags["session"] = None if list(session) == ["kind"] and session["kind"].lower() == "none" else session
     if "cap" in flags:
         flags["cap"] = None if flags["cap"].lower() == "none" else _numbers(flags["cap"], "\0", "cap")[0]
-    return flags
+    return flags | {name: None for name in ("board", "deck") if flags.get(name, "").lower() == "none"}
 
 
 def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:

@@ -10,7 +10,7 @@ from omaha_env import Rules
 from omaha_env.encodings import encoder_for
 from omaha_env.game import check_copyable
 from omaha_env.plumbing import names_code
-from omaha_experiments.attacks.exploit import usable_methods
+from omaha_experiments.attacks.choosing import choose_attacks
 from omaha_experiments.config.draft import Draft
 from omaha_experiments.config.schema import Config, TournamentSection
 from omaha_experiments.config.train import ALGORITHMS, LATEST, PAST, TrainSection
@@ -18,6 +18,7 @@ from omaha_experiments.entrants import MAX_ENTRANTS, check_can_play, load_entran
 from omaha_experiments.tournaments.director import check_length
 
 _log = logging.getLogger(__name__)
+_STAND_IN = "call"  # for the agent that is still to be trained
 
 
 @contextlib.contextmanager
@@ -60,6 +61,9 @@ def _check_train(draft: Draft, train: TrainSection, rules: Rules, here: bool, re
         )
     with _about(draft, "train", "evaluation", "opponents"):
         check_can_play(load_entrants(train.evaluation.opponents), rules)
+    with _about(draft, "train", "evaluation", "attack"):
+        if train.evaluation.attack is not None:
+            choose_attacks([train.evaluation.attack], load(_STAND_IN), rules)
     with _about(draft, "train", "algorithm"):
         is_learner = _check_algorithm(train)
     with _about(draft, "train", "encoding"):
@@ -135,7 +139,8 @@ def check(draft: Draft, here: bool = True, resuming: bool = False, in_study: boo
         _check_tournament(draft, config.tournament, rules, config.train, resuming)
     if config.exploit:
         with _about(draft, "exploit"):
-            target = load(config.exploit.agent or "call")  # which stands in for the agent still to be trained
-            check_can_play({str(config.exploit.agent): target}, rules)
-            usable_methods(config.exploit.methods, target, rules)
+            targets = load_entrants([config.exploit.agent or _STAND_IN])
+            check_can_play(targets, rules)
+            for target in targets.values():
+                choose_attacks(config.exploit.methods, target, rules, config.exploit.bet_sizes)
     return config

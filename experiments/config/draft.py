@@ -108,7 +108,8 @@ def flatten(
             inside = {rest: value} if rest else value if isinstance(value, Mapping) else {}
             settings += [(key, {}), *flatten(inside, source, folder, inner, key)]
         elif value is False or value is None:
-            settings.append(((*key, "opponents"), []) if key == ("train", "evaluation") else (key, None))
+            is_evaluation = key == ("train", "evaluation")
+            settings += [((*key, "opponents"), []), ((*key, "attack"), None)] if is_evaluation else [(key, None)]
         else:
             raise ValueError(f"{source}: {'.'.join(key)} must hold settings, or be `off`, not {brief(value)}.")
     keys = [key for key, value in settings if value != {}]

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from omaha_env.game import check_bet_sizes
 from omaha_env.plumbing import one_of, whole
 
 
@@ -23,6 +24,11 @@ def as_list(value: Any) -> Any:
     if isinstance(value, str):
         return [part.strip() for part in value.split(",") if part.strip()]
     return [value] if isinstance(value, int | float) else value
+
+
+def read_bet_sizes(value: Any) -> list[float] | str:
+    sizes = check_bet_sizes(value if isinstance(value, str) else as_list(value))
+    return sizes if isinstance(sizes, str) else list(sizes)
 
 
 def choice(*choices: str) -> BeforeValidator:

@@ -55,7 +55,7 @@ def _read(path: Path, chain: tuple[Path, ...]) -> Draft:
     return _extend(read_yaml(read_small(path, MAX_BYTES), source), source, path.parent, chain)
 
 
-def _typed_overrides(overrides: Iterable[str]) -> dict[str, Any]:
+def typed_overrides(overrides: Iterable[str]) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     for typed in [overrides] if isinstance(overrides, str) else overrides:
         key, equals, value = typed.partition("=")
@@ -74,7 +74,7 @@ def read_draft(config: ConfigSource, overrides: Overrides = ()) -> Draft:
         draft = _read(find_config(config, Path()), ())
     else:
         raise ValueError(f"A config is a path, a shipped name or a dictionary, not {brief(config)}.")
-    settings = overrides if isinstance(overrides, Mapping) else _typed_overrides(overrides)
+    settings = overrides if isinstance(overrides, Mapping) else typed_overrides(overrides)
     if any(key.strip().lower() == "extends" for key in settings):
         raise ValueError("extends cannot be overridden: name that config as the one to run.")
     return draft.update(settings, OVERRIDES, Path())

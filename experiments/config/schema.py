@@ -13,6 +13,8 @@ from pydantic import (
 )
 
 from omaha_env import Rules
+from omaha_experiments.attacks.registry import METHODS
+from omaha_experiments.config.attacker import attacker_settings
 from omaha_experiments.config.fields import (
     Agents,
     Decisions,
@@ -25,12 +27,12 @@ from omaha_experiments.config.fields import (
     choice,
     count,
     not_a_flag,
+    read_bet_sizes,
 )
 from omaha_experiments.config.train import TrainSection
 from omaha_experiments.tournaments.plan import LUCK
 
 FORMAT = 1
-METHODS = ("best-response", "local-best-response")
 TRAINED = "trained"
 MAX_RUNS = 1000
 _AS_PLAIN_DATA: dict[str, Any] = {
@@ -46,7 +48,7 @@ _AS_PLAIN_DATA: dict[str, Any] = {
 _RULE_KEYS: dict[str, Any] = {
     rule.name: (
         _AS_PLAIN_DATA.get(rule.name, Annotated[rule.type, Field(description=rule.metadata["description"])]),
-        Rules().to_dict()[rule.name],
+        Rules().to_dict().get(rule.name, rule.default),
     )
     for rule in dataclasses.fields(Rules)
 }
@@ -59,7 +61,8 @@ class RulesSection(create_model("RuleKeys", __base__=Section, **_RULE_KEYS)):  #
     @classmethod
     def _as_rules_read_it(cls, value: Any, info: ValidationInfo) -> Any:
         name = str(info.field_name)
-        return Rules(**info.data | {name: value}).to_dict()[name]
+        rules = Rules(**info.data | {name: value})
+        return rules.to_dict().get(name, getattr(rules, name))
 
     def build(self) -> Rules:
         return Rules(**self.model_dump())
@@ -93,25 +96,39 @@ class TournamentSection(Section):
         return [agent for agent in agents if agent.lower() != TRAINED]
 
 
+Method = Annotated[Literal[METHODS], choice(*METHODS)]  # type: ignore[valid-type]
+
+
 class ExploitSection(Section):
-    """Attacks one agent. docs/tournaments.md has the details."""
+    """Attacks an agent. docs/exploitability.md has the details."""
 
     agent: str | None = None
-    """null is the trained agent."""
-    methods: Annotated[
-        list[Annotated[Literal["best-response", "local-best-response"], choice(*METHODS)]],
-        BeforeValidator(as_list),
-        Field(min_length=1),
-    ] = ["best-response", "local-best-response"]
-    """Local best response is left out where it cannot be used."""
+    """null is the trained agent. A folder stands for each agent in it."""
+    methods: Annotated[list[Method], BeforeValidator(as_list), Field(min_length=1)] | None = None
+    """Of exact, river-best-response, rollout, best-response and local-best-response; null chooses for the game."""
+    bet_sizes: list[float] | Literal["exact"] | None = None
+    """Fractions of the pot that every attack is held to; null leaves each its own."""
     decisions: Decisions = 1_500_000
     """The best response's training budget."""
+    train: dict[str, Any] = {}
+    """Changes to how it learns, with the keys of `train`: `{learning_rate: 0.002}`."""
     hands: Hands = 40_000
-    """Fresh hands that score the best response."""
+    """Fresh hands that score each attack."""
     local_hands: Hands = 2000
-    """Fresh hands that local best response plays."""
+    """The same for local-best-response and rollout, which search at every decision."""
     threads: Threads = 1
     """Torch's threads."""
+
+    @field_validator("bet_sizes", mode="before")
+    @classmethod
+    def _sound_sizes(cls, value: Any) -> Any:
+        return None if value is None else read_bet_sizes(value)
+
+    @field_validator("train")
+    @classmethod
+    def _sound_training(cls, changes: dict[str, Any]) -> dict[str, Any]:
+        attacker_settings(changes)
+        return changes
 
     @field_validator("agent")
     @classmethod

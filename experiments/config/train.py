@@ -6,8 +6,8 @@ from pydantic import Field, field_validator, model_validator
 
 from omaha_env import Actions, Rules
 from omaha_env.encodings import Encoding, encoder_for
-from omaha_env.game import check_bet_sizes
 from omaha_env.plumbing import brief, import_named, names_code, one_of, whole
+from omaha_experiments.attacks.registry import UNTRAINED
 from omaha_experiments.config.fields import (
     Agents,
     Decisions,
@@ -19,6 +19,7 @@ from omaha_experiments.config.fields import (
     as_list,
     choice,
     count,
+    read_bet_sizes,
 )
 
 POLICY_GRADIENT = "regularised-pg"
@@ -61,14 +62,18 @@ def _one_spelling(algorithm: str) -> str:
 
 
 class EvaluationSection(Section):
-    """Matches against fixed opponents during training, for the learning curves."""
+    """Matches against fixed opponents, and an attack, during training, for the learning curves."""
 
     opponents: Agents = ["rules"]
-    """Each is met alone, always on the same deals; `[]` turns evaluation off."""
+    """Each is met alone, always on the same deals; `[]` turns the matches off."""
     every: Decisions = 200_000
     """Decisions between evaluations. There is also one at the end."""
     hands: Hands = 4000
     """Hands against each opponent."""
+    attack: Annotated[Literal[UNTRAINED], choice(*UNTRAINED)] | None = None  # type: ignore[valid-type]
+    """exact, river-best-response, rollout or local-best-response: it gives the curve of `exploitability`."""
+    attack_hands: Hands | None = None
+    """Hands for that attack, always the same deals; null is what takes it a few seconds."""
 
 
 class TrainSection(Section):
@@ -196,8 +201,7 @@ class TrainSection(Section):
     @field_validator("bet_sizes", mode="before")
     @classmethod
     def _sound_sizes(cls, value: Any) -> Any:
-        sizes = check_bet_sizes(value if isinstance(value, str) else as_list(value))
-        return sizes if isinstance(sizes, str) else list(sizes)
+        return read_bet_sizes(value)
 
     @field_validator("opponents", mode="before")
     @classmethod

@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from omaha_experiments.attacks.in_training import EXPLOITABILITY, MARGIN
+
 Rows = Sequence[Mapping[str, float]]
 MOST_POINTS = 400
 _LARGEST = 1e100  # beyond it a value has diverged, and would overflow an axis
-_BOOKKEEPING = ("decisions", "seconds", "hands")
+_BOOKKEEPING = ("decisions", "seconds", "hands", EXPLOITABILITY, MARGIN)
 # Okabe and Ito's colours, less the yellow that is lost on white. Their number is prime to that of the dashes.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222")
 _DASHES = ((), (4, 1.5), (1, 1.3), (5, 1.3, 1, 1.3), (9, 2), (4, 1.2, 1, 1.2, 1, 1.2))
@@ -84,6 +86,17 @@ def evaluations(metrics: Rows) -> list[Line]:
     return lines
 
 
+def exploitability(metrics: Rows) -> list[Line]:
+    rows = [row for row in metrics if EXPLOITABILITY in row]
+    points = [(row["decisions"], row[EXPLOITABILITY], row.get(MARGIN, np.nan)) for row in rows]
+    return [_line(EXPLOITABILITY, 0, points)] if points else []
+
+
+def attacker(attack: Mapping[str, Any]) -> list[Line]:
+    points = [(at["decisions"], at["bb_per_100"], at["ci95"][1] - at["bb_per_100"]) for at in attack["curve"]]
+    return [_line(attack["method"], 0, points)]
+
+
 def training(metrics: Rows) -> list[Line]:
     return [
         _line(name, 0, [(row["decisions"], row[name], np.nan) for row in metrics if name in row])
@@ -92,8 +105,8 @@ def training(metrics: Rows) -> list[Line]:
     ]
 
 
-def arm_curves(arms: Sequence[Mapping[str, Any]]) -> list[Line]:
+def arm_curves(arms: Sequence[Mapping[str, Any]], key: str = "curve") -> list[Line]:
     def point(at: Mapping[str, Any]) -> tuple[float, float, float]:
         return at["decisions"], at["mean"], at["ci95"][1] - at["mean"] if at["ci95"] else np.nan
 
-    return [_line(arm["arm"], index, [*map(point, arm["curve"])]) for index, arm in enumerate(arms) if arm["curve"]]
+    return [_line(arm["arm"], index, [*map(point, arm[key])]) for index, arm in enumerate(arms) if arm.get(key)]

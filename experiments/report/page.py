@@ -9,6 +9,7 @@ from typing import Any
 import jinja2
 
 from omaha_env.plumbing import printable, write_whole
+from omaha_experiments.attacks import wording
 from omaha_experiments.report import arms, charts, lines, numbers, tables
 
 
@@ -29,7 +30,7 @@ def _template() -> jinja2.Template:
     )
     for function in (numbers.signed, numbers.margin, numbers.span, numbers.count, numbers.share):
         environment.filters[function.__name__] = function
-    environment.globals.update(arms=arms, charts=charts, lines=lines, tables=tables)
+    environment.globals.update(arms=arms, charts=charts, lines=lines, tables=tables, wording=wording)
     return environment.get_template("page.html.jinja")
 
 

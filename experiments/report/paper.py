@@ -13,6 +13,7 @@ from matplotlib.patheffects import Normal
 from matplotlib.text import Text
 
 from omaha_env.plumbing import write_whole
+from omaha_experiments.attacks.in_training import EXPLOITABILITY
 from omaha_experiments.report import arms
 from omaha_experiments.report.charts import GRID, INK, MOST_BANDS, RULE, draw_lines, dress
 from omaha_experiments.report.lettering import Lettering
@@ -66,7 +67,8 @@ def _results(axes: Axes, shown: Sequence[Mapping[str, Any]], name: str, letterin
 
 def study_figure(results: Mapping[str, Any]) -> Figure:
     ranked, names = arms.ranked(results), arms.figure_names(results)
-    name, shown, every_curve = names[0] if names else arms.RESULT, ranked[:_MOST_ARMS], arm_curves(ranked)
+    name, shown, attacked = names[0] if names else arms.RESULT, ranked[:_MOST_ARMS], arm_curves(ranked, EXPLOITABILITY)
+    every_curve = attacked or arm_curves(ranked)
     lettering = Lettering([name, *(arm["arm"] for arm in ranked)])
     figure, key_height = Figure(layout=ConstrainedLayoutEngine(wspace=0.06)), 0.0
     panels = figure.subplots(1, 2 if every_curve else 1, squeeze=False, width_ratios=[3, 2] if every_curve else None)[0]
@@ -74,8 +76,10 @@ def study_figure(results: Mapping[str, Any]) -> Figure:
         dress(axes, _SIZE)
     if curves := every_curve[:MOST_BANDS]:
         draw_lines(panels[0], curves, 1.3)
-        panels[0].set(xlabel="Training decisions", ylabel="bb/100 in evaluation")
-        _title(panels[0], "(a) Learning", len(curves), len(every_curve))
+        panels[0].set(
+            xlabel="Training decisions", ylabel="bb/100 lost to the attack" if attacked else "bb/100 in evaluation"
+        )
+        _title(panels[0], "(a) Exploitability" if attacked else "(a) Learning", len(curves), len(every_curve))
         key_height = _key(figure, curves, lettering)
     rows_height = _results(panels[-1], shown, name, lettering)
     _title(panels[-1], "(b) Result" if curves else "Result", len(shown), len(ranked))

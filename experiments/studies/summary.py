@@ -1,12 +1,13 @@
 """A study's results: each arm's mean, with an interval across its seeds."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from omaha_experiments.attacks.in_training import EXPLOITABILITY
 from omaha_experiments.spreadsheets import csv_text
 from omaha_experiments.studies.arms import Arm
 from omaha_experiments.tournaments.estimates import t95
@@ -34,14 +35,16 @@ def _figures(results: dict[str, Any]) -> dict[str, float]:
         figures["result" if alone else row["agent"]] = row[unit]
     for cell in results.get("cross_table", []) if alone else []:
         figures[f"vs {cell['opponent']}"] = cell[unit]
+    if len(results.get("attacks", [])) > 1 and "bound" in results:
+        figures["lost to the best attack"] = results["bound"]["bb_per_100"]
     return figures | {f"lost to {attack['method']}": attack["bb_per_100"] for attack in results.get("attacks", [])}
 
 
-def _curve(metrics: list[list[dict[str, float]]]) -> list[dict[str, Any]]:
-    """The mean over the evaluation's opponents, at each count of decisions that every seed has."""
+def _curve(metrics: list[list[dict[str, float]]], is_wanted: Callable[[str], bool]) -> list[dict[str, Any]]:
+    """The mean over the wanted columns, at each count of decisions that every seed has."""
     points = defaultdict(list)
     for row in (row for rows in metrics for row in rows):
-        if rates := [value for name, value in row.items() if name.startswith("vs/")]:
+        if rates := [value for name, value in row.items() if is_wanted(name)]:
             points[int(row["decisions"])].append(float(np.mean(rates)))
     return [
         {"decisions": at} | _across_seeds(rates) for at, rates in sorted(points.items()) if len(rates) == len(metrics)
@@ -58,7 +61,8 @@ def summarise_arm(arm: Arm, finished: BySeed, metrics: list[list[dict[str, float
         "settings": arm.settings,
         "seeds": len(finished),
         "figures": {name: _across_seeds(list(own.values())) | {"by_seed": own} for name, own in figures.items()},
-        "curve": _curve(metrics),
+        "curve": _curve(metrics, lambda name: name.startswith("vs/")),
+        EXPLOITABILITY: _curve(metrics, lambda name: name == EXPLOITABILITY),
     }
 
 

@@ -26,6 +26,7 @@ from omaha_experiments.workers import MAX_WORKERS
 
 FORMAT = 1  # of results, and of a run folder's other JSON
 DEFAULT_HANDS, DEFAULT_FREEZEOUTS = 20_000, 1000
+_WHAT_MAKES_A_GAME = ("betting", "split", "seats", "first_street", "board", "deck")
 _LISTS = ("standings", "cross_table", "verdicts", "warnings", "biggest_hands")
 
 
@@ -99,7 +100,7 @@ def _play(
 
 def _away_from_home(agents: dict[str, Agent], rules: Rules) -> list[str]:
     def is_like_this(game: Rules) -> bool:
-        return (game.betting, game.split, game.seats) == (rules.betting, rules.split, rules.seats)
+        return all(getattr(game, name) == getattr(rules, name) for name in _WHAT_MAKES_A_GAME)
 
     return [
         f"{label} was trained for {describe(own)}, and may play this game badly."

@@ -3,6 +3,7 @@
 from typing import Any
 
 from omaha_env import CALL, FOLD, Hand, evaluate, format_cards
+from omaha_env.game import STREETS
 
 _STREETS = ("pre-flop", "flop", "turn", "river")
 
@@ -45,5 +46,7 @@ def hand_story(hand: Hand, players: list[str]) -> dict[str, Any]:
         for seat, payoff in enumerate(hand.payoffs or [])
         if hand.dealt_in[seat]
     ]
-    streets = [_street(hand, names, street) for street in range(hand.street + 1)]
+    streets = [
+        _street(hand, names, street) for street in range(STREETS.index(hand.rules.first_street), hand.street + 1)
+    ]
     return {"pot": hand.pot, "betting": hand.betting, "blinds": list(hand.blinds), "seats": seats, "streets": streets}

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from omaha_env import CALL, FOLD, Agent, IllegalMove, Tables, View, format_cards, sample_moves
+from omaha_env.game import checked_probabilities, gives_probabilities
 from omaha_env.plumbing import own_integers
 
 Options = tuple[np.ndarray, np.ndarray]  # moves and their probabilities
@@ -41,31 +42,6 @@ def foul(agent: int, error: BaseException, tables: Tables, row: int) -> FoulErro
     return FoulError(agent, text[:1000] + where, described)
 
 
-def gives_probabilities(agent: Agent) -> bool:
-    """Not if it inherits them and overrides `act`: they would then describe another player."""
-    for owner in (agent, *type(agent).__mro__):
-        names = getattr(owner, "__dict__", {})
-        if "probabilities" in names or "act" in names:
-            return callable(getattr(agent, "probabilities", None)) and "probabilities" in names
-    return False
-
-
-def checked_options(answer: Any, rows: int) -> Options:
-    """What `probabilities` returned, with each row adding up to exactly one."""
-    try:
-        moves, probs = own_integers(answer[0], "Its moves"), np.array(answer[1], np.float64, order="C")
-    except (ValueError, TypeError, LookupError) as error:
-        raise IllegalMove(f"probabilities(view) must return (moves, probs). {error}") from None
-    if moves.ndim != 2 or len(moves) != rows or probs.shape != moves.shape:
-        raise IllegalMove(
-            f"probabilities(view) must return two arrays of ({rows}, k), not {moves.shape}, {probs.shape}."
-        )
-    totals = probs.sum(1, keepdims=True)
-    if not ((probs >= 0).all() and (np.abs(totals - 1) < 1e-3).all()):
-        raise IllegalMove("Each row of probabilities must be numbers from 0 up that add up to 1.")
-    return moves, probs / totals
-
-
 class Referee:
     """Moves come from an agent's probabilities where it gives them, so that their luck can be taken out exactly."""
 
@@ -92,7 +68,7 @@ class Referee:
 
     def _answer(self, index: int, agent: Any, view: View) -> tuple[np.ndarray, Options | None]:
         if gives_probabilities(agent):
-            options = checked_options(agent.probabilities(view), len(view))
+            options = checked_probabilities(agent, view)
             return sample_moves(*options, self.dice), options
         answer = agent.act(view, self.rngs[index])
         try:

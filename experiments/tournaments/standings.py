@@ -47,9 +47,10 @@ def _style(tally: Tally, agent: int) -> dict[str, Any]:
         for place, name in enumerate(position_names(tally.plan.rules.seats))
         if (hands := tally.by_position.bottom[agent, place])
     }
+    has_preflop = tally.plan.rules.first_street == "preflop"
     return {
-        "entered": share("vpip", "hands"),
-        "raised_preflop": share("pfr", "hands"),
+        "entered": share("vpip", "hands") if has_preflop else None,
+        "raised_preflop": share("pfr", "hands") if has_preflop else None,
         "aggression": share("postflop_raises", "postflop_raises", "postflop_calls"),
         "showdowns": share("showdown", "hands"),
         "scoops": share("scoop", "showdown"),

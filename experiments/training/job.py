@@ -11,6 +11,7 @@ import torch
 from omaha_agents import from_torch, load
 from omaha_env import Agent, Rules
 from omaha_env.plumbing import seed_key, whole
+from omaha_experiments.attacks.in_training import EXPLOITABILITY, measure_exploitability
 from omaha_experiments.config.train import LATEST, PAST, TrainSection
 from omaha_experiments.entrants import load_entrants
 from omaha_experiments.progress import Update
@@ -79,6 +80,10 @@ class TrainingJob:
             give_head_start(network, self.rules, self.settings)
         return network.to(self.device)
 
+    def opponent(self, name: str) -> Agent:
+        """The agent that a name in `settings.opponents` stands for."""
+        return load(name)
+
     def make_collector(self, **changes: Any) -> Collector:
         """One with the job's game, tables, encoding, bet sizes, device and opponents, but for `changes` to those.
 
@@ -97,7 +102,9 @@ class TrainingJob:
             "device": self.device,
         }
         if "opponents" not in changes:
-            arguments["opponents"] = [None if name in (LATEST, PAST) else load(name) for name in settings.opponents]
+            arguments["opponents"] = [
+                None if name in (LATEST, PAST) else self.opponent(name) for name in settings.opponents
+            ]
             arguments["weights"] = list(settings.opponents.values())
         return Collector(**arguments | changes)
 
@@ -156,4 +163,7 @@ class TrainingJob:
             row[f"vs/{label}"] = standing["bb_per_100"]
             row[f"margin/{label}"] = standing["ci95"][1] - standing["bb_per_100"]
             self._note = f", {standing['bb_per_100']:+.0f} bb/100 against {label}"
+        if (method := self.settings.evaluation.attack) is not None:
+            row |= measure_exploitability(method, agent, self.rules, self.settings.evaluation.attack_hands, seed)
+            self._note = f", loses {row[EXPLOITABILITY]:.1f} bb/100 to {method}"
         return row

@@ -99,7 +99,7 @@ def _ready_learner(job: TrainingJob, checkpoint: dict[str, Any] | None) -> Learn
     return learner
 
 
-def _learn(learner: Learner, done: float) -> dict[str, float]:
+def learn_once(learner: Learner, done: float) -> dict[str, float]:
     before = learner.decisions
     try:
         row = dict(learner.learn(done) or {})
@@ -137,7 +137,7 @@ def _drive(job: TrainingJob, checkpoint: dict[str, Any] | None) -> Learner:
         stopping, done = 0.0, _share_done(job, now, seconds)
         while done < 1 and not stopping:
             with job._clock.running():
-                row = _learn(learner, done)
+                row = learn_once(learner, done)
                 total, seconds, stopping = workers.sum(learner.decisions, job._clock.seconds * first, stop.asked)
             before, now = now, int(total)
             done = _share_done(job, now, seconds)

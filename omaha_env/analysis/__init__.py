@@ -1,8 +1,11 @@
-"""What cards are worth. `evaluate`, `rank_hands`, `equity` and `Luck` are in `omaha_env` itself."""
+"""What cards are worth. `evaluate`, `rank_hands`, `equity`, `Range` and `Luck` are in `omaha_env` itself."""
 
 from omaha_env.analysis.equities import DEFAULT_SAMPLES, HandOdds, Odds
 from omaha_env.analysis.features import estimate_equity, made_hand_features
+from omaha_env.analysis.holes import all_holes, card_sets
 from omaha_env.analysis.luck import showdown_shares
+from omaha_env.analysis.range_showdown import RangeShowdown
+from omaha_env.analysis.reach import probabilities_with, reach_probabilities
 from omaha_env.engine.features.made_hands import OUTS_SCALE
 
 __all__ = [
@@ -10,7 +13,12 @@ __all__ = [
     "OUTS_SCALE",
     "HandOdds",
     "Odds",
+    "RangeShowdown",
+    "all_holes",
+    "card_sets",
     "estimate_equity",
     "made_hand_features",
+    "probabilities_with",
+    "reach_probabilities",
     "showdown_shares",
 ]

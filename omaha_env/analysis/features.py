@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from omaha_env.engine.equity.simulation import EQUITY, estimate_equities
+from omaha_env.engine.equity.simulation import EQUITY, estimate_equities, estimate_in_small_deck
 from omaha_env.engine.equity.starting_hands import starting_hands
 from omaha_env.engine.features.layout import size_of
 from omaha_env.engine.features.made_hands import MADE_HAND, write_made_hands
 from omaha_env.engine.ranking.tables import rank_tables
+from omaha_env.game.rules import game_of
 from omaha_env.game.view import View, checked
 from omaha_env.plumbing import whole
 
@@ -23,8 +24,15 @@ def made_hand_features(view: View) -> dict[str, np.ndarray]:
 
 
 def estimate_equity(view: View, samples: int) -> dict[str, np.ndarray]:
-    """The equities of the `strength` encoding, from `samples` deals. The same cards always give the same answer."""
+    """The equities of the `strength` encoding, from `samples` deals. The same cards always give the same answer.
+
+    Unlike the encoding, it knows a small game's `deck` and `board`.
+    """
     samples = whole(samples, "samples", 1, 10**9)
     columns = np.zeros((len(view), size_of(EQUITY)), np.float32)
-    estimate_equities(checked(view)[0], rank_tables(), starting_hands(), samples, columns)
+    tables = checked(view)[0]
+    if view.rules.deck or view.rules.board:
+        estimate_in_small_deck(tables, game_of(view.rules), rank_tables(), samples, columns)
+    else:
+        estimate_equities(tables, rank_tables(), starting_hands(), samples, columns)
     return _named(columns, EQUITY)

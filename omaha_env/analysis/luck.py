@@ -12,6 +12,7 @@ from omaha_env.engine.features import privileged
 from omaha_env.engine.ranking.tables import rank_tables
 from omaha_env.engine.state import MAX_SEATS
 from omaha_env.engine.tables.stepping import DEAL, LOOK
+from omaha_env.game.cards import Cards, card_set, parse_cards
 from omaha_env.game.rules import SPLITS
 from omaha_env.plumbing import brief, integers, one_of, own_integers, seed_key, whole
 
@@ -54,7 +55,8 @@ class Luck:
 
     def _arguments(self, rows: np.ndarray) -> tuple[Any, ...]:
         terms = self.terms.reshape(*self._shares.shape, luck.TERMS)  # whatever its holder has made of it
-        return self._dealer.states, self._dealer.ranks, rows, self._key, self._runouts, self._shares, self._marks, terms
+        engine = self._dealer.states, self._dealer.games, self._dealer.ranks
+        return *engine, rows, self._key, self._runouts, self._shares, self._marks, terms
 
     def _follow(self, rows: np.ndarray, task: int) -> None:
         if task in (DEAL, LOOK):
@@ -87,11 +89,18 @@ class Luck:
 
 
 def showdown_shares(
-    holes: Any, boards: Any, split: str = "hi-lo", runouts: int = 96, seed: int | None = None
+    holes: Any,
+    boards: Any,
+    split: str = "hi-lo",
+    runouts: int = 96,
+    seed: int | None = None,
+    *,
+    deck: Cards | None = None,
 ) -> np.ndarray:
     """(rows, hands): each hand's share of the pot, for `holes` of (rows, hands, 4) and `boards` of (rows, 5).
 
     Boards end in -1 for cards to come. With one to come, every card is tried; with more, `runouts` boards are drawn.
+    They come from `deck`, or from all 52.
     """
     shape = integers(holes, "holes").shape
     if len(shape) != 3 or not 2 <= shape[1] <= MAX_SEATS or shape[2] != 4:
@@ -99,7 +108,11 @@ def showdown_shares(
     holes, boards = own_integers(holes, "holes"), own_integers(boards, "boards", (shape[0], 5))
     hi_lo, runouts = one_of(split, SPLITS, "split") == "hi-lo", whole(runouts, "runouts", 1, _MAX_RUNOUTS)
     shares, key = np.empty(shape[:2]), np.uint64(seed_key(seed, "showdowns"))
-    bad = luck.showdown_shares(rank_tables(), holes, boards, hi_lo, runouts, key, shares)
+    in_play = card_set(range(52) if deck is None else parse_cards(deck))
+    bad = luck.showdown_shares(rank_tables(), in_play, holes, boards, hi_lo, runouts, key, shares)
     if bad >= 0:
-        raise ValueError(f"Row {bad} must have different cards from 0 to 51, with -1 only at the end of its board.")
+        raise ValueError(
+            f"Row {bad} must have different cards from 0 to 51, with -1 only at the end of its board, "
+            "and leave enough of the deck to fill that."
+        )
     return shares

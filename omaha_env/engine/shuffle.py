@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from omaha_env.engine.bits import scratch
+from omaha_env.engine.bits import count, scratch
 from omaha_env.engine.jit import compiled
-from omaha_env.engine.state import Array, Deck
+from omaha_env.engine.state import Array, Deck, Game
 
 Key = Any  # a uint64
 
@@ -39,22 +39,22 @@ def _pick(cards: Array, size: int, position: int, bits: Key) -> None:
 
 @compiled
 def shuffle_front(cards: Array, size: int, wanted: int, key: Key) -> None:
-    """Bring `wanted` random cards of the first `size` to the front; `wanted` is less than `size`."""
-    for position in range(0, wanted, 2):
+    """Bring `wanted` random cards of the first `size` to the front."""
+    for position in range(0, min(wanted, size - 1), 2):  # the last card has no choice
         bits = draw(key, position)
         _pick(cards, size, position, bits >> np.uint64(32))
         _pick(cards, size, position + 1, bits & np.uint64(0xFFFFFFFF))
 
 
 @compiled
-def deal_cards(deck: Deck, seats: int, key: Key) -> None:
+def deal_cards(deck: Deck, game: Game, key: Key) -> None:
     """Every seat gets cards, dealt in or not, so that play never changes a later deal."""
-    cards = scratch()
-    for card in range(52):
-        cards[card] = card
-    shuffle_front(cards, 52, 5 + 4 * seats, key)
+    cards, to_come = scratch(), 5 - game.fixed
+    for slot in range(52):
+        cards[slot] = game.cards[slot]
+    shuffle_front(cards, count(game.deck), to_come + 4 * game.seats, key)
     for slot in range(5):
-        deck.board[slot] = cards[slot]
-    for seat in range(seats):
+        deck.board[slot] = game.board[slot] if slot < game.fixed else cards[slot - game.fixed]
+    for seat in range(game.seats):
         for slot in range(4):
-            deck.holes[seat, slot] = cards[5 + 4 * seat + slot]
+            deck.holes[seat, slot] = cards[to_come + 4 * seat + slot]

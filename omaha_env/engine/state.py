@@ -134,6 +134,11 @@ class Game:
     small_blinds: Annotated[Array, np.int64, MAX_LEVELS]
     big_blinds: Annotated[Array, np.int64, MAX_LEVELS]
     antes: Annotated[Array, np.int64, MAX_LEVELS]
+    first_street: int
+    fixed: int  # how many cards the board always begins with
+    board: Annotated[Array, np.int64, 5]  # those, and then NO_CARD
+    deck: int  # the set of all other cards in play
+    cards: Annotated[Array, np.int64, 52]  # the same, ascending
 
 
 class Menu:

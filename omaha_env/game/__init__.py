@@ -2,14 +2,22 @@
 
 from omaha_env.engine.state import MAX_SEATS
 from omaha_env.game.actions import DEFAULT_BET_SIZES, BetSizes, check_bet_sizes
-from omaha_env.game.agent import RandomAgent, check_agent, check_copyable, has_memory
+from omaha_env.game.agent import (
+    RandomAgent,
+    check_agent,
+    check_copyable,
+    checked_probabilities,
+    gives_probabilities,
+    has_memory,
+)
 from omaha_env.game.moves import Move
-from omaha_env.game.rules import MAX_HANDS, check_rules
+from omaha_env.game.rules import MAX_HANDS, STREETS, check_rules
 
 __all__ = [
     "DEFAULT_BET_SIZES",
     "MAX_HANDS",
     "MAX_SEATS",
+    "STREETS",
     "BetSizes",
     "Move",
     "RandomAgent",
@@ -17,5 +25,7 @@ __all__ = [
     "check_bet_sizes",
     "check_copyable",
     "check_rules",
+    "checked_probabilities",
+    "gives_probabilities",
     "has_memory",
 ]

@@ -1,13 +1,14 @@
 """What an agent is."""
 
 import copy
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from omaha_env.game.actions import Actions
+from omaha_env.game.moves import IllegalMove
 from omaha_env.game.view import View
-from omaha_env.plumbing import brief
+from omaha_env.plumbing import brief, own_integers
 
 
 @runtime_checkable
@@ -45,6 +46,32 @@ def check_copyable(agent: object) -> Agent:
             f"{name} has memory, so each seat needs a copy of it, but it cannot be copied: {error}"
         ) from error
     return player
+
+
+def gives_probabilities(agent: Agent) -> bool:
+    """Whether it has `probabilities`. Not if it inherits them and overrides `act`, so plays otherwise."""
+    for owner in (agent, *type(agent).__mro__):
+        names = getattr(owner, "__dict__", {})
+        if "probabilities" in names or "act" in names:
+            return callable(getattr(agent, "probabilities", None)) and "probabilities" in names
+    return False
+
+
+def checked_probabilities(agent: Any, view: View) -> tuple[np.ndarray, np.ndarray]:
+    """`agent.probabilities(view)`, with each row adding up to exactly one; or `IllegalMove` if they are none."""
+    rows, answer = len(view), agent.probabilities(view)
+    try:
+        moves, probs = own_integers(answer[0], "Its moves"), np.array(answer[1], np.float64, order="C")
+    except (ValueError, TypeError, LookupError) as error:
+        raise IllegalMove(f"probabilities(view) must return (moves, probs). {error}") from None
+    if moves.ndim != 2 or len(moves) != rows or probs.shape != moves.shape:
+        raise IllegalMove(
+            f"probabilities(view) must return two arrays of ({rows}, k), not {moves.shape}, {probs.shape}."
+        )
+    totals = np.einsum("rk->r", probs)[:, None]  # several times faster than sum along a short axis
+    if not ((probs >= 0).all() and (np.abs(totals - 1) < 1e-3).all()):
+        raise IllegalMove("Each row of probabilities must be numbers from 0 up that add up to 1.")
+    return moves, probs / totals
 
 
 def sample_moves(moves: np.ndarray, probs: np.ndarray, rng: np.random.Generator) -> np.ndarray:

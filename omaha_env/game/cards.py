@@ -50,6 +50,11 @@ def refuse_repeats(cards: list[int]) -> None:
         raise ValueError(f"{format_cards([repeated])} is given twice, and the deck has each card once.")
 
 
+def card_set(cards: Iterable[int]) -> int:
+    """As the engine keeps sets: bit `card` stands for that card."""
+    return sum(1 << card for card in cards)
+
+
 def format_cards(cards: Iterable[int], separator: str = " ") -> str:
     """Text from card numbers; an unknown or undealt card, -1, is `??`.
 

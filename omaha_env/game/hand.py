@@ -7,7 +7,7 @@ import numpy as np
 
 from omaha_env.engine.state import CALL, FOLD, NO_CARD, NOBODY
 from omaha_env.engine.tables import dealing
-from omaha_env.game.cards import Cards, parse_cards, refuse_repeats
+from omaha_env.game.cards import Cards, format_cards, parse_cards, refuse_repeats
 from omaha_env.game.dealer import Dealer
 from omaha_env.game.moves import IllegalMove, Legal, Move, legal_at, whole_move
 from omaha_env.game.posts import Posts
@@ -116,11 +116,20 @@ class Hand:
         for seat, cards in enumerate(given[1:]):
             if len(cards) not in (0, 4):
                 raise ValueError(f"Seat {seat} must have four hole cards, or None for random ones, not {len(cards)}.")
+        given[0] = self._with_fixed_board(given[0])
         taken = [card for cards in given for card in cards]
         refuse_repeats(taken)
+        if strangers := sorted({*taken} - {*self.rules.deck_cards, *self.rules.board_cards}):
+            raise ValueError(f"The deck of these rules does not have {format_cards(strangers)}.")
         spare = iter([card for place in places for card in place.tolist() if card not in taken])
         for place, cards in zip(places, given, strict=True):
             place[:] = cards + [next(spare) for _ in range(len(place) - len(cards))]
+
+    def _with_fixed_board(self, board: list[int]) -> list[int]:
+        fixed = self.rules.board_cards
+        if board[: len(fixed)] != fixed[: len(board)]:
+            raise ValueError(f"In these rules the board begins with {self.rules.board}, not {format_cards(board)}.")
+        return board + fixed[len(board) :]
 
     # Moves
 
@@ -322,8 +331,8 @@ class Hand:
         hidden = [holes[other] for other in range(self.rules.seats) if other not in known or holes[other, 0] == NO_CARD]
         seen = [*self.board, *(card for other in known for card in holes[other].tolist())]
         rng = np.random.default_rng(seed_key(seed, "redeal"))
-        spare = iter(rng.permutation([card for card in range(52) if card not in seen]))
-        for place in (*hidden, board[len(self.board) :]):
+        spare = iter(rng.permutation([card for card in self.rules.deck_cards if card not in seen]))
+        for place in (*hidden, board[max(len(self.board), len(self.rules.board_cards)) :]):
             place[:] = [next(spare) for _ in place]
         if not self.over:
             copy._deck["mucked"] = 0

@@ -17,6 +17,7 @@ _FAULTS = {
     resampling.UNBALANCED: "Row {decision} of the View was changed so that its chips and legal moves fit no hand.",
     resampling.COLLISION: "Row {row} of holes has {card}, which the seat holds, or is on the board, or is there twice.",
     resampling.OWN_HOLE: "Row {row} of holes gives the view's own seat {card}, which it does not hold: give it -1.",
+    resampling.NOT_IN_PLAY: "Row {row} of holes has {card}, which is not in the deck of these rules.",
 }
 
 

@@ -12,11 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from omaha_env.engine.state import CASH, FREEZEOUT, MAX_LEVELS, MAX_SEATS, ONE_HAND, Game, records
+from omaha_env.engine.state import CASH, FREEZEOUT, MAX_LEVELS, MAX_SEATS, NO_CARD, ONE_HAND, Game, records
+from omaha_env.game.cards import card_set, format_cards, parse_cards
 from omaha_env.plumbing import brief, flag, one_of, suggest, whole
 
 BETTING = ("limit", "pot-limit", "no-limit", "mixed")  # in the order of the engine's codes
 SPLITS = ("hi-lo", "high")
+STREETS = ("preflop", "flop", "turn", "river")
+_SMALL_GAME = ("first_street", "board", "deck")
 MAX_CHIPS = 10**12
 MAX_HANDS = 10**9
 _MAX_BOUGHT = 10**15  # at one table in a cash session; floats are exact up to here
@@ -97,6 +100,13 @@ def _session(session: Any) -> CashSession | Freezeout | None:
     return _SESSIONS[kind](**_known_fields(_SESSIONS[kind], fields, f"a {kind} session"))
 
 
+def _cards(cards: Any, name: str) -> list[int]:
+    try:
+        return [] if cards is None else parse_cards(cards)
+    except ValueError as error:
+        raise ValueError(f"In {name}: {error}") from None
+
+
 def _setting(default: Any, description: str) -> Any:
     return dataclasses.field(default=default, metadata={"description": description})
 
@@ -122,6 +132,9 @@ class Rules:
     period: int | None = _setting(None, "Hands between changes of structure in the mixed game; one a seat unless set.")
     limit_factor: int = _setting(2, "What a limit period of the mixed game multiplies the blinds by.")
     session: CashSession | Freezeout | None = _setting(None, "cash or freezeout, or none for single hands.")
+    first_street: str = _setting("preflop", "Or flop, turn or river, to begin there with antes and no blinds.")
+    board: str | None = _setting(None, "Up to five cards with which the board always begins, as in 2c4d7h.")
+    deck: str | None = _setting(None, "The only cards in play, beside those of the board; all 52 unless set.")
 
     def __post_init__(self) -> None:
         settle = functools.partial(object.__setattr__, self)
@@ -139,6 +152,28 @@ class Rules:
         if self.min_stack is not None:
             settle("min_stack", whole(self.min_stack, "min_stack, which cannot exceed stack,", 1, self.starting_stack))
         self._check_session()
+        self._settle_small_game()
+
+    def _settle_small_game(self) -> None:
+        """Cards are kept as text in one form, so that the same game always makes equal rules."""
+        settle = functools.partial(object.__setattr__, self)
+        settle("first_street", one_of(self.first_street, STREETS, "first_street"))
+        if len(board := _cards(self.board, "board")) > 5:
+            raise ValueError(f"board has at most five cards, not {len(board)}.")
+        settle("board", format_cards(board) or None)
+        if self.deck is not None:
+            deck, needed = sorted({*_cards(self.deck, "deck")} - {*board}), 4 * self.seats + 5
+            if len(deck) + len(board) < needed:
+                raise ValueError(
+                    f"The deck is too small: with the board it has {len(deck) + len(board)} cards, "
+                    f"and {self.seats} seats need {needed}."
+                )
+            settle("deck", format_cards(deck) if len(deck) + len(board) < 52 else None)
+        if self.first_street != "preflop" and min(ante for *_, ante in _schedule(self)) < 1:
+            where = " in every level of the schedule" if getattr(self.session, "schedule", None) else ""
+            raise ValueError(
+                f"A hand from the {self.first_street} on has no blinds, so it needs an ante of at least 1{where}."
+            )
 
     def _check_session(self) -> None:
         if self.session is not None and self.min_stack is not None:
@@ -154,6 +189,21 @@ class Rules:
         """`stack`, or 100 big blinds."""
         return min(100 * self.blinds[1], MAX_CHIPS) if self.stack is None else self.stack
 
+    @property
+    def board_cards(self) -> list[int]:
+        """`board`, as card numbers."""
+        return _cards(self.board, "board")
+
+    @property
+    def deck_cards(self) -> list[int]:
+        """The cards that are dealt at random, ascending: those of `deck`, or all 52, without those of `board`."""
+        return sorted({*range(52)} - {*self.board_cards}) if self.deck is None else _cards(self.deck, "deck")
+
+    @property
+    def is_small(self) -> bool:
+        """Whether `first_street`, `board` or `deck` shrinks the game."""
+        return (self.first_street, self.board, self.deck) != ("preflop", None, None)
+
     def replace(self, /, **fields: Any) -> "Rules":
         """The same rules with some fields changed."""
         return dataclasses.replace(self, **_known_fields(Rules, fields, "the rules")) if fields else self
@@ -165,7 +215,8 @@ class Rules:
             data["session"] = {"kind": "cash" if isinstance(self.session, CashSession) else "freezeout"} | data[
                 "session"
             ]
-        return data
+        # Files of full games then stay readable by releases that have no small ones.
+        return {name: value for name, value in data.items() if self.is_small or name not in _SMALL_GAME}
 
 
 def rules_from(rules: Rules | None, fields: Mapping[str, Any]) -> Rules:
@@ -204,6 +255,9 @@ def game_of(rules: Rules) -> np.ndarray:
     game["betting"], game["hi_lo"] = BETTING.index(rules.betting), rules.split == "hi-lo"
     game["cap"], game["period"], game["unit"] = rules.cap or 0, rules.period or 0, rules.blinds[1]
     game["stack"], game["min_stack"] = rules.starting_stack, rules.min_stack or rules.starting_stack
+    board, deck = rules.board_cards, rules.deck_cards
+    game["first_street"], game["fixed"], game["deck"] = STREETS.index(rules.first_street), len(board), card_set(deck)
+    game["board"], game["cards"][: len(deck)] = board + [NO_CARD] * (5 - len(board)), deck
     hands, *stakes = np.array(_schedule(rules), np.int64).T
     game["levels"] = len(hands)
     for name, column in zip(

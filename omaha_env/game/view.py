@@ -7,7 +7,7 @@ import numpy as np
 
 from omaha_env.engine.state import CALL, SEAT, STREET, Table, dtype_of, from_bytes
 from omaha_env.engine.tables import revising, view_checks
-from omaha_env.game.rules import BETTING, Rules
+from omaha_env.game.rules import BETTING, Rules, game_of
 from omaha_env.plumbing import integers, suggest
 
 _STRUCTURES = np.array(BETTING[:3])
@@ -18,6 +18,7 @@ _FAULTS = {
     view_checks.BAD_ROUND: "its street must be from 0 to 3",
     view_checks.BAD_CHIPS: "its amounts of chips must be neither negative nor enormous, and its big blind not zero",
     view_checks.BAD_HISTORY: "its history must hold streets from 0 to 3, seats of the table, and no negative amounts",
+    view_checks.OTHER_GAME: "its seats, cards and street must fit the seats, deck, board and first_street of its rules",
 }
 
 
@@ -171,7 +172,7 @@ def checked(view: View) -> tuple[np.ndarray, np.ndarray]:
     tables, history = view._tables, view._history
     if tables.dtype != dtype_of(Table) or history.dtype != np.int64 or history.shape[::2] != (len(tables), 4):
         raise ValueError("This View was not made by the engine: get one from hand.view() or tables.view().")
-    row, fault = view_checks.first_fault(tables, history)
+    row, fault = view_checks.first_fault(tables, history, game_of(view.rules))
     if row >= 0:
         raise ValueError(f"Row {row} of the View was changed into something impossible: {_FAULTS[fault]}.")
     return tables, history

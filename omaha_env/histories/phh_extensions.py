@@ -1,7 +1,9 @@
 """What our PHH writer and reader agree on, beyond the standard."""
 
 VERSION_FIELD = "_omaha_hilo_format"
-VERSION = 1
+VERSION = 2
+FULL_GAME_VERSION = 1  # format 2 adds only small games, so other hands stay readable by every release
+SMALL_GAME = ("first_street", "board", "deck")  # each is a field, after an underscore
 
 # The standard has PO and FO/8. The rest follow its pattern: the structure, O for Omaha, /8 for eight-or-better.
 GAMES = {

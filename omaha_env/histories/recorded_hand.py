@@ -38,6 +38,8 @@ def recorded_hand(
         amounts = hand._by_seat(getattr(posts, name), name)
         chips[:, column] = [whole(amount, f"Each of the {name} posted", 0, most) for amount in amounts]
     blind_seats = [hand._seat(seat) for seat in (posts.small_blind_seat, posts.big_blind_seat) if seat is not None]
+    if rules.first_street != "preflop" and chips[:, 1].any():
+        raise ValueError(f"Nobody posts a blind in a hand that begins on the {rules.first_street}.")
     totals = np.minimum(chips.cumsum(1), np.array(hand.stacks)[:, None])
     paid = np.diff(totals, prepend=0)
     missing = max(sum(rules.blinds) - int(paid[blind_seats, 1].sum()), 0)

@@ -10,7 +10,15 @@ import numpy as np
 from omaha_env.engine.state import CALL, FOLD, NO_CARD
 from omaha_env.game.cards import format_cards
 from omaha_env.game.hand import Hand
-from omaha_env.histories.phh_extensions import GAMES, VERSION, VERSION_FIELD, swap_heads_up
+from omaha_env.game.rules import STREETS
+from omaha_env.histories.phh_extensions import (
+    FULL_GAME_VERSION,
+    GAMES,
+    SMALL_GAME,
+    VERSION,
+    VERSION_FIELD,
+    swap_heads_up,
+)
 from omaha_env.plumbing import brief, whole
 
 _CODES = {game: code for code, game in GAMES.items()}
@@ -45,14 +53,17 @@ def to_phh(
     starting, finishing = hand.starting_stacks, hand.stacks
     fields = {
         "variant": _CODES[hand.betting, hand.rules.split],
-        VERSION_FIELD: VERSION,
+        VERSION_FIELD: VERSION if hand.rules.is_small else FULL_GAME_VERSION,
+        **{f"_{name}": getattr(hand.rules, name) for name in SMALL_GAME if hand.rules.is_small},
         **_forced_bets(hand, order),
         **_bet_sizes(hand),
         "starting_stacks": [starting[seat] for seat in order],
         "seats": [seat + 1 for seat in order],
         "seat_count": count,
         "players": _names(players, count, order),
-        **_extras(extra_fields),
+        **_extras(
+            extra_fields, _FROM_THE_HAND | ({f"_{name}" for name in SMALL_GAME} if hand.rules.is_small else set())
+        ),
     }
     lines = [f"{_key(name)} = {_toml(value)}" for name, value in fields.items() if value is not None]
     lines += ["actions = [", *_action_lines(hand, order, seen_by), "]"]
@@ -64,10 +75,12 @@ def to_phh(
 def _forced_bets(hand: Hand, order: list[int]) -> dict[str, Any]:
     posts = hand.posts
     if posts is None:
+        posted = hand.rules.first_street == "preflop"
         return {
             "ante_trimming_status": True,
             "antes": [hand.ante] * len(order),
-            "blinds_or_straddles": [*hand.blinds, *[0] * (len(order) - 2)],
+            "blinds_or_straddles": [*(hand.blinds if posted else (0, 0)), *[0] * (len(order) - 2)],
+            "_blinds": None if posted else hand.blinds,
         }
     in_position = (posts.small_blind_seat, posts.big_blind_seat)
     # A negative blind is PokerKit's mark for one posted out of position.
@@ -97,11 +110,11 @@ def _names(players: Sequence[str] | None, count: int, order: list[int]) -> list[
     return [str(players[seat]) for seat in order]
 
 
-def _extras(fields: Mapping[str, Any]) -> dict[str, Any]:
+def _extras(fields: Mapping[str, Any], taken: set[str]) -> dict[str, Any]:
     extras = {}
     for name, value in fields.items():
         key = name if name in _OPTIONAL or name.startswith("_") else f"_{name}"
-        if {name, key} & _FROM_THE_HAND:
+        if {name, key} & taken:
             raise ValueError(f"The field {name!r} is written from the hand itself, so it cannot be given.")
         extras[key] = value
     return extras
@@ -115,7 +128,7 @@ def _action_lines(hand: Hand, order: list[int], seen_by: int | None) -> list[str
         holes = [cards if seat in seen else [NO_CARD] * 4 for seat, cards in enumerate(holes)]
     cards = [format_cards(hole, "") for hole in holes]
     groups = [[f"d dh {label[seat]} {cards[seat]}" for seat in order]]
-    last_betting = history[-1].street if history else 0
+    last_betting = history[-1].street if history else STREETS.index(hand.rules.first_street)
     for street in range(hand.street + 1):
         actions = [f"d db {format_cards(board[_STREET_CARDS[street]], '')}"] if street else []
         actions += [f"{label[entry.seat]} {_move(entry.move)}" for entry in history if entry.street == street]

@@ -118,7 +118,7 @@ def _names(names: Sequence[str] | None, seats: int) -> list[str]:
 
 def _stakes(hand: Hand) -> str:
     small, big = hand.blinds
-    stakes = f"blinds {small:,}/{big:,}"
+    stakes = f"blinds {small:,}/{big:,}" if hand.rules.first_street == "preflop" else "no blinds"
     if hand.betting == "limit":
         stakes += f", bets {big:,}/{2 * big:,}"
     return stakes + (f", ante {hand.ante:,}" if hand.ante else "")

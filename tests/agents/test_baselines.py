@@ -4,8 +4,8 @@ import pytest
 import omaha_agents
 from omaha_agents.baselines.starting_points import starting_rank
 from omaha_env import CALL, FOLD, Hand, Rules, Tables, parse_cards
+from omaha_env.game import gives_probabilities
 from omaha_experiments import tournament
-from omaha_experiments.tournaments.referee import gives_probabilities
 from tests.env.support import SESSIONS, STRUCTURES
 
 NAMES = ("random", "call", "raise", "rules", "equity", "champion")

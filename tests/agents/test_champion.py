@@ -1,3 +1,4 @@
+import hashlib
 import pickle
 import warnings
 
@@ -15,6 +16,14 @@ from omaha_experiments.config.files import read_draft
 def chance_of(move, hand):
     moves, probs = load("champion").probabilities(hand.view())
     return probs[moves == move].sum()
+
+
+def test_champion_v0_is_the_first_weights_for_good():
+    digests = []
+    for betting in ("limit", "pot-limit"):
+        weights = load("champion-v0").network_for([Rules(betting)]).network.parameters()
+        digests.append(hashlib.sha256(b"".join(part.numpy().tobytes() for part in weights)).hexdigest()[:16])
+    assert digests == ["b8510e681805ba94", "e3f280b4da7697bb"]
 
 
 def test_the_weights_are_small_and_match_their_configs():

@@ -15,6 +15,7 @@ from tests.env.random_games import (
     random_session_rules,
     random_stacks,
     random_temper,
+    shrunk,
 )
 
 HANDS_A_GAME = 20
@@ -35,7 +36,8 @@ def close(what, engine, other):
 
 
 def stakes_of(rules, model=plain_model):
-    return model.Stakes(rules.betting, rules.split, *rules.blinds, rules.ante, rules.cap, rules.free_fold)
+    street = ("preflop", "flop", "turn", "river").index(rules.first_street)
+    return model.Stakes(rules.betting, rules.split, *rules.blinds, rules.ante, rules.cap, rules.free_fold, street)
 
 
 def compare_hands(hands, seed, model=plain_model):
@@ -53,6 +55,26 @@ def compare_hands(hands, seed, model=plain_model):
             raise
         seen.update([*plain.events, "hands", rules.betting])
         seen["decisions"] += len(moves)
+    return seen
+
+
+def compare_small_games(hands, seed):
+    """The engine deals these itself, and the plain model is given its cards."""
+    rng, seen = random.Random(seed), Counter()
+    for number in range(hands):
+        rules = shrunk(rng, random_rules(rng))
+        setup = (random_stacks(rng, rules), rng.randrange(rules.seats))
+        hand = Hand(rules, *setup, seed=number)
+        ended = hand.copy()
+        while not ended.over:
+            ended.call()
+        dealt, fixed = [card for hole in hand.holes for card in hole], rules.board_cards
+        same("the start of the board", ended.board[: len(fixed)], fixed)
+        dealt += ended.board[len(fixed) :]
+        same("different cards of the deck", len({*dealt} & {*rules.deck_cards}), len(dealt))
+        plain = plain_model.PlainHand(stakes_of(rules), *setup, hand.holes, ended.board)
+        _compare_hand(rng, hand, plain, [])
+        seen.update([*plain.events, rules.first_street])
     return seen
 
 

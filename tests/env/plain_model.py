@@ -74,6 +74,7 @@ class Stakes:
     ante: int
     cap: int | None
     free_fold: bool
+    first_street: int = 0
 
 
 @dataclass(slots=True)
@@ -99,7 +100,7 @@ class PlainHand:
     def __init__(self, stakes, stacks, button, holes, board):
         self.stakes, self.stacks, self.button, self.full_board = stakes, list(stacks), button, board
         self.seats = [Seat(number, chips, holes[number], chips > 0) for number, chips in enumerate(stacks)]
-        self.street, self.actor, self.events = 0, None, set()
+        self.street, self.actor, self.events = stakes.first_street, None, set()
         self.pots = self.winners = self.show_order = self.payoffs = None
         self.start_round()
         self.pass_turn(after=self.post_forced_bets())
@@ -125,11 +126,14 @@ class PlainHand:
             if seat.pay(self.stakes.ante) < self.stakes.ante:
                 self.events.add("short ante")
         small, big = order[::-1] if len(order) == 2 else order[:2]
+        self.big_blind_seat = big.number
+        if self.street > 0:
+            self.events.add("no blinds")
+            return self.button
         small.bet, big.bet = small.pay(self.stakes.small_blind), big.pay(self.stakes.big_blind)
         self.unposted = self.stakes.small_blind + self.stakes.big_blind - small.bet - big.bet
         if self.unposted:
             self.events.add("short blind")
-        self.big_blind_seat = big.number
         return big.number
 
     def start_round(self):
@@ -200,6 +204,9 @@ class PlainHand:
             smallest = largest = self.level + self.bet_size
         elif self.stakes.betting == "pot-limit":
             largest = self.to_match + self.pot() + (self.unposted if self.street == 0 else 0) + cost
+            if largest < smallest:
+                largest = smallest
+                self.events.add("pot under the smallest bet")
         return may_fold, cost, min(smallest, all_in), min(largest, all_in)
 
     def play(self, move):

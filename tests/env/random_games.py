@@ -31,6 +31,18 @@ def random_rules(rng):
     return Rules(**random_fields(rng))
 
 
+def shrunk(rng, rules):
+    """The same rules with any of a later first street, a fixed board and a small deck, down to the smallest."""
+    needed = 5 + 4 * rules.seats
+    cards = rng.sample(range(52), rng.choice((needed, needed + 1, rng.randint(needed, 52))))
+    return rules.replace(
+        first_street=rng.choice(("preflop", "flop", "turn", "river")),
+        ante=max(rules.ante, 1),
+        board=cards[: rng.randint(0, 5)],
+        deck=rng.choice((cards, cards, None)),
+    )
+
+
 def random_session_rules(rng, kind):
     fields = random_fields(rng, (*STRUCTURES, "mixed", "mixed"))
     big = fields["blinds"][1]

@@ -199,4 +199,5 @@ def test_a_study_draws_fractions_where_they_fit_and_ignores_no_override(read):
 
 
 def test_the_rules_section_has_the_fields_and_defaults_of_rules():
-    assert RulesSection().model_dump() == Rules().to_dict()
+    assert RulesSection().build() == Rules()
+    assert list(RulesSection.model_fields) == list(vars(Rules()))

@@ -183,10 +183,11 @@ def test_shipped_configs_run(name, tmp_path):
     small["train"] |= {"network": "transformer"} if name == "transformer" else {}
     small |= {"tournament.freezeouts": 12} if name == "freezeout" else {}
     small |= {"exploit": {"decisions": 1, "hands": 100, "local_hands": 4}} if name == "exploit" else {}
+    small |= {"exploit": False, "train.evaluation.attack": None} if name.startswith("small") else {}
     results = run(name, tmp_path, small, workers=1)
     assert results["failures"] == []
     assert "trained" in [row["agent"] for row in results["standings"]]
-    assert len(results.get("attacks", [])) == 2 * (name == "exploit")
+    assert len(results.get("attacks", [])) == 6 * (name == "exploit")
 
 
 def test_a_runs_snapshots_enter_at_once_under_its_rules(whole, omaha):

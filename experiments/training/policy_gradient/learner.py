@@ -8,7 +8,6 @@ from typing import Any
 
 import torch
 
-from omaha_agents import load
 from omaha_agents.networks import NetworkAgent
 from omaha_env import Luck
 from omaha_experiments.config.train import LATEST, PAST
@@ -31,7 +30,7 @@ class PolicyGradientLearner(Learner):
         settings, self._games, policy = job.settings, job.settings.games_from(job.rules), job.make_network()
         self._pool, self._past = Pool(policy, settings.pool), self._agent_of(policy)
         selves = {LATEST: None, PAST: self._past}
-        opponents = [selves[name] if name in selves else load(name) for name in settings.opponents]
+        opponents = [selves[name] if name in selves else job.opponent(name) for name in settings.opponents]
         self.collectors = [
             job.make_collector(
                 rules=game,

@@ -7,13 +7,13 @@ was fixed before the event. Any multiple of a term can therefore be taken off a 
 import numpy as np
 
 from omaha_env.engine.bits import count, has, lowest, scratch
-from omaha_env.engine.card_sets import DECK, card_set, list_cards
+from omaha_env.engine.card_sets import card_set, list_cards
 from omaha_env.engine.jit import compiled, kernel, shared
 from omaha_env.engine.ranking.hands import add_cards, best_high, best_low, read_board, read_hole
 from omaha_env.engine.ranking.tables import Ranks
 from omaha_env.engine.rules.showdown import POT, open_showdown, share_of_pot, show
 from omaha_env.engine.shuffle import Key, draw, shuffle_front
-from omaha_env.engine.state import FOLD, LIMIT, NO_CARD, NOBODY, PREFLOP, Array, SeatSet, State
+from omaha_env.engine.state import FOLD, LIMIT, NO_CARD, NOBODY, PREFLOP, Array, Game, SeatSet, State
 
 # The terms. Those of the board come in threes, for the flop, turn and river.
 DEAL, ALL_IN, OWN_FOLD, OWN_RAISE = range(4)
@@ -24,7 +24,15 @@ PLAIN_WEIGHTS = np.array([2.0, 1.0, 1.0, 0.7, 1.0, 1.0, 1.0, 0.5, 0.5, 0.3])
 
 @shared
 def expected_shares(
-    ranks: Ranks, holes: Array, live: SeatSet, board: Array, hi_lo: bool, runouts: int, key: Key, shares: Array
+    ranks: Ranks,
+    in_play: int,
+    holes: Array,
+    live: SeatSet,
+    board: Array,
+    hi_lo: bool,
+    runouts: int,
+    key: Key,
+    shares: Array,
 ) -> None:
     """Each seat's share of one pot over the rest of the board, given all the `holes` and the `board` so far."""
     deck, won = scratch(), scratch()
@@ -32,7 +40,7 @@ def expected_shares(
     for seat in range(len(holes)):
         dealt |= card_set(holes[seat], 0, 4)
         won[seat] = 0
-    size, to_come = list_cards(DECK & ~dealt, deck, 0), 5 - len(board)
+    size, to_come = list_cards(in_play & ~dealt, deck, 0), 5 - len(board)
     known_key, known_cards = add_cards(0, 0, board, 0, len(board))
     runs = runouts if to_come > 1 else size if to_come else 1
     for run in range(runs):
@@ -54,11 +62,13 @@ def expected_shares(
 
 
 @compiled
-def shares_on(state: State, ranks: Ranks, street: int, live: SeatSet, key: Key, runouts: int, shares: Array) -> None:
+def shares_on(
+    state: State, game: Game, ranks: Ranks, street: int, live: SeatSet, key: Key, runouts: int, shares: Array
+) -> None:
     table, deck = state.table, state.deck
-    board = deck.board[: street + 2 if street else 0]
-    noise = draw(draw(draw(key, table.number), table.hand_number), street)  # alike in replays, where it cancels
-    expected_shares(ranks, deck.holes[: table.seats], live, board, table.hi_lo, runouts, noise, shares)
+    board = deck.board[: max(street + 2 if street else 0, game.fixed)]
+    noise = draw(draw(draw(key, table.number), table.hand_number), len(board))  # alike in replays, where it cancels
+    expected_shares(ranks, game.deck, deck.holes[: table.seats], live, board, table.hi_lo, runouts, noise, shares)
 
 
 @compiled
@@ -77,6 +87,7 @@ def chips_to_come(state: State) -> int:
 def follow_deal(
     new: bool,
     states: Array,
+    games: Array,
     ranks: Array,
     rows: Array,
     key: Key,
@@ -93,18 +104,27 @@ def follow_deal(
         state = states[row]
         table = state.table
         street = PREFLOP if new else table.street
-        shares_on(state, ranks[0], street, table.live, key, runouts, shares[row])
+        shares_on(state, games[0], ranks[0], street, table.live, key, runouts, shares[row])
         marks[row, 0], marks[row, 1] = street, table.live
+        stake = table.blinds[1] if games[0].first_street == PREFLOP else table.ante
         for seat in range(table.seats):
             for term in range(TERMS):
                 terms[row, seat, term] = 0
             if new and has(table.live, seat):
-                terms[row, seat, DEAL] = (shares[row, seat] - 1 / count(table.live)) * table.blinds[1] / table.unit
+                terms[row, seat, DEAL] = (shares[row, seat] - 1 / count(table.live)) * stake / table.unit
 
 
 @kernel
 def follow_board(
-    states: Array, ranks: Array, rows: Array, key: Key, runouts: int, shares: Array, marks: Array, terms: Array
+    states: Array,
+    games: Array,
+    ranks: Array,
+    rows: Array,
+    key: Key,
+    runouts: int,
+    shares: Array,
+    marks: Array,
+    terms: Array,
 ) -> None:
     """After a deal or a move, for any board cards that it brought."""
     for row in rows:
@@ -113,12 +133,12 @@ def follow_board(
         if table.street == marks[row, 0]:
             continue
         if table.live != marks[row, 1]:
-            shares_on(state, ranks[0], marks[row, 0], table.live, key, runouts, shares[row])
+            shares_on(state, games[0], ranks[0], marks[row, 0], table.live, key, runouts, shares[row])
         to_come = chips_to_come(state)
         term = BY_POT + table.street - 1 if to_come else ALL_IN
         for sign in (-1, 1):
             if sign > 0:
-                shares_on(state, ranks[0], table.street, table.live, key, runouts, shares[row])
+                shares_on(state, games[0], ranks[0], table.street, table.live, key, runouts, shares[row])
             for seat in range(table.seats):
                 change = sign * shares[row, seat] / table.unit
                 terms[row, seat, term] += change * table.pot
@@ -155,8 +175,8 @@ def follow_choices(
 
 
 @compiled
-def is_a_deal(holes: Array, board: Array) -> bool:
-    """Whether all are different cards."""
+def is_a_deal(in_play: int, holes: Array, board: Array) -> bool:
+    """Whether all are different cards, and enough are left for the rest of the board."""
     dealt, sound = card_set(board, 0, len(board)), True
     for card in board:
         sound &= 0 <= card < 52
@@ -164,12 +184,12 @@ def is_a_deal(holes: Array, board: Array) -> bool:
         dealt |= card_set(holes[hand], 0, 4)
         for card in holes[hand]:
             sound &= 0 <= card < 52
-    return sound and count(dealt) == len(board) + 4 * len(holes)
+    return sound and count(dealt) == len(board) + 4 * len(holes) and count(in_play & ~dealt) >= 5 - len(board)
 
 
 @kernel
 def showdown_shares(
-    ranks: Array, holes: Array, boards: Array, hi_lo: bool, runouts: int, key: Key, shares: Array
+    ranks: Array, in_play: int, holes: Array, boards: Array, hi_lo: bool, runouts: int, key: Key, shares: Array
 ) -> int:
     """For rows of known hands and a board padded with -1, each one's share of the pot. Returns a bad row, or -1."""
     for row in range(len(holes)):
@@ -177,7 +197,7 @@ def showdown_shares(
         while size and boards[row, size - 1] == NO_CARD:
             size -= 1
         board, live = boards[row, :size], (1 << holes.shape[1]) - 1
-        if not is_a_deal(holes[row], board):
+        if not is_a_deal(in_play, holes[row], board):
             return row
-        expected_shares(ranks[0], holes[row], live, board, hi_lo, runouts, draw(key, row), shares[row])
+        expected_shares(ranks[0], in_play, holes[row], live, board, hi_lo, runouts, draw(key, row), shares[row])
     return -1

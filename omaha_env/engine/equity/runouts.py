@@ -89,7 +89,7 @@ def sample_runouts(
 ) -> None:
     """Tally the random run-outs numbered from `start` to `stop`."""
     for sample in range(start, stop):
-        shuffle_front(deck, len(deck), min(len(places), len(deck) - 1), draw(key, sample))
+        shuffle_front(deck, len(deck), len(places), draw(key, sample))
         for place in range(len(places)):
             cards[places[place]] = deck[place]
         _show_down(ranks[0], cards, hi_lo, tallies)

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from omaha_env.engine.bits import count, scratch
-from omaha_env.engine.card_sets import DECK, KnownCards, canonical, known_cards_of, list_cards
+from omaha_env.engine.card_sets import DECK, KnownCards, canonical, card_set, known_cards_of, list_cards
 from omaha_env.engine.features.layout import lay_out, size_of, starts
 from omaha_env.engine.features.positions import count_opponents
 from omaha_env.engine.jit import compiled, kernel, shared
@@ -46,13 +46,15 @@ def write_duels(duels: Array, total: int, out: Array) -> None:
 
 
 @shared
-def simulate(ranks: Ranks, known: KnownCards, hi_lo: bool, opponents: int, samples: int, key: Key, out: Array) -> None:
+def simulate(
+    ranks: Ranks, in_play: int, known: KnownCards, hi_lo: bool, opponents: int, samples: int, key: Key, out: Array
+) -> None:
     """Write the `EQUITY` layout. Each opponent of each deal is also one heads-up sample."""
     cards, deck = scratch(), scratch()
     on_board = known.flop | known.turn | known.river
     known_key, known_cards = add_cards(0, 0, cards, 4, list_cards(on_board, cards, list_cards(known.hole, cards, 0)))
     hole, to_come = read_hole(cards, 0), 5 - count(on_board)
-    size = list_cards(DECK & ~(known.hole | on_board), deck, 0)
+    size = list_cards(in_play & ~(known.hole | on_board), deck, 0)
     share, duels = 0, scratch()
     for outcome in range(_OUTCOMES):
         duels[outcome] = 0
@@ -96,7 +98,7 @@ def write_equity(
 ) -> None:
     """Write the `EQUITY` layout for canonical cards, against the table's live opponents."""
     if known.flop:
-        simulate(ranks, known, table.hi_lo, count_opponents(table), samples, key, out)
+        simulate(ranks, DECK, known, table.hi_lo, count_opponents(table), samples, key, out)
     else:
         look_up_start(starting, known.hole, table.hi_lo, count_opponents(table), out)
 
@@ -123,6 +125,18 @@ def estimate_equities(tables: Array, ranks: Array, starting: Array, samples: int
 
 
 @kernel
+def estimate_in_small_deck(tables: Array, games: Array, ranks: Array, samples: int, out: Array) -> None:
+    """Here suits are not alike, and the cards with which the board always begins are known from the start."""
+    game = games[0]
+    for row in range(len(tables)):
+        table = tables[row]
+        hole, board = card_set(table.hole, 0, 4), card_set(table.board, 0, 5) | card_set(game.board, 0, 5)
+        if hole:
+            known, key = KnownCards(hole, board, 0, 0), draw(draw(hole, board), 1)
+            simulate(ranks[0], game.deck, known, table.hi_lo, count_opponents(table), samples, key, out[row])
+
+
+@kernel
 def canonical_holes(holes: Array) -> None:
     for row in range(len(holes)):
         holes[row] = canonical(KnownCards(holes[row], 0, 0, 0)).hole
@@ -132,5 +146,12 @@ def canonical_holes(holes: Array) -> None:
 def simulate_starts(ranks: Array, holes: Array, hi_lo: bool, opponents: int, samples: int, out: Array) -> None:
     for row in range(len(holes)):
         simulate(
-            ranks[0], KnownCards(holes[row], 0, 0, 0), hi_lo, opponents, samples, draw(holes[row], opponents), out[row]
+            ranks[0],
+            DECK,
+            KnownCards(holes[row], 0, 0, 0),
+            hi_lo,
+            opponents,
+            samples,
+            draw(holes[row], opponents),
+            out[row],
         )

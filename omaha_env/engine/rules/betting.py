@@ -67,14 +67,15 @@ def blind_seats(seats: SeatSet, button: int) -> tuple[int, int]:
 
 
 @compiled
-def post_forced_bets(table: Table) -> int:
-    """Post the antes and blinds. Returns the big blind's seat."""
+def post_forced_bets(table: Table, with_blinds: bool) -> int:
+    """Post the antes and blinds. Returns the big blind's seat, whether it posts or not."""
     if table.ante:
         for seat in range(table.seats):
             post_ante(table, seat, table.ante)
     small, big = blind_seats(table.live, table.button)
-    posted = bet(table, small, table.blinds[0]) + bet(table, big, table.blinds[1])
-    table.missing_blinds = table.blinds[0] + table.blinds[1] - posted
+    if with_blinds:
+        posted = bet(table, small, table.blinds[0]) + bet(table, big, table.blinds[1])
+        table.missing_blinds = table.blinds[0] + table.blinds[1] - posted
     return big
 
 
@@ -139,7 +140,8 @@ def raise_range(table: Table, seat: int) -> tuple[int, int]:
     if table.betting == LIMIT:
         smallest = largest = table.level + table.full_raise
     elif table.betting == POT_LIMIT:
-        largest = table.bet_to_match + table.pot + table.missing_blinds + table.to_call
+        # Antes alone can make a pot under the smallest bet, which stays legal.
+        largest = max(table.bet_to_match + table.pot + table.missing_blinds + table.to_call, smallest)
     return min(smallest, all_in), min(largest, all_in)
 
 

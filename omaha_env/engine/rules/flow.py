@@ -83,12 +83,21 @@ def pass_turn(state: State, game: Game, ranks: Ranks, after: int) -> None:
         show_hole(table, state.deck, seat)
 
 
+@compiled
+def begin_betting(state: State, game: Game, ranks: Ranks) -> None:
+    """Once the forced bets are in. A game that begins after the flop deals its board first."""
+    table = state.table
+    while table.street < game.first_street:
+        next_street(table, state.deck)
+    pass_turn(state, game, ranks, state.session.big_blind_seat if table.street == PREFLOP else table.button)
+
+
 @shared
 def start_hand(state: State, game: Game, ranks: Ranks) -> None:
     """Begin a prepared hand. It may be over at once, if the blinds put seats all-in."""
     seat_players(state)
-    state.session.big_blind_seat = post_forced_bets(state.table)
-    pass_turn(state, game, ranks, state.session.big_blind_seat)
+    state.session.big_blind_seat = post_forced_bets(state.table, game.first_street == PREFLOP)
+    begin_betting(state, game, ranks)
 
 
 @shared

@@ -106,7 +106,7 @@ def prepare_hand(state: State, game: Game) -> None:
     else:
         carry_over(table, session, game)
     set_stakes(table, session, game)
-    deal_cards(state.deck, game.seats, draw(draw(draw(session.key, _CARDS), session.number), session.hands))
+    deal_cards(state.deck, game, draw(draw(draw(session.key, _CARDS), session.number), session.hands))
     session.hands += 1
     table.hand_number += 1
 

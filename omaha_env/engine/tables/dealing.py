@@ -3,7 +3,7 @@
 from omaha_env.engine.bits import CACHE_LINE, prefetch
 from omaha_env.engine.jit import compiled, kernel
 from omaha_env.engine.rules.betting import bet, is_legal, offer_nothing, pay, post_ante
-from omaha_env.engine.rules.flow import deal_hand, pass_turn, seat_players, show_hole, start_hand
+from omaha_env.engine.rules.flow import begin_betting, deal_hand, seat_players, show_hole, start_hand
 from omaha_env.engine.rules.sessions import open_table, prepare_hand
 from omaha_env.engine.shuffle import Key
 from omaha_env.engine.state import NO_CARD, NOBODY, Array, Deck, State, Table, dtype_of
@@ -69,7 +69,7 @@ def start_posted(states: Array, games: Array, ranks: Array, posts: Array, big_bl
         pay(table, seat, posts[seat, 2])
     table.missing_blinds = missing
     state.session.big_blind_seat = big_blind_seat
-    pass_turn(state, games[0], ranks[0], big_blind_seat)
+    begin_betting(state, games[0], ranks[0])
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Makes whole tables from what one seat knows, by dealing anew all that it cannot see."""
 
 from omaha_env.engine.bits import count, has, scratch
-from omaha_env.engine.card_sets import DECK, card_set, list_cards
+from omaha_env.engine.card_sets import card_set, list_cards
 from omaha_env.engine.jit import compiled, kernel
 from omaha_env.engine.rules.betting import blind_seats, cost_of_call, offer_moves, seats_dealt_in
 from omaha_env.engine.rules.flow import show_hole
@@ -10,7 +10,7 @@ from omaha_env.engine.shuffle import Key, draw, shuffle_front
 from omaha_env.engine.state import CALL, NO_CARD, NOBODY, ONE_HAND, Array, Deck, Game, State, Table
 from omaha_env.engine.tables.revising import find_live_seats, highest_bet, seat_to_act
 
-SOUND, FINISHED, UNBALANCED, COLLISION, OWN_HOLE = range(5)
+SOUND, FINISHED, UNBALANCED, COLLISION, OWN_HOLE, NOT_IN_PLAY = range(6)
 
 
 @compiled
@@ -33,12 +33,12 @@ def moves_fit_chips(table: Table) -> bool:
 
 
 @compiled
-def place_known_cards(table: Table, fixed: Array, deck: Deck) -> tuple[int, int]:
+def place_known_cards(table: Table, game: Game, fixed: Array, deck: Deck) -> tuple[int, int]:
     """Lay out the board, the seat's cards and the `fixed` ones. Returns SOUND and their set, or a fault and card."""
     own = card_set(table.hole, 0, 4)
-    known = own | card_set(table.board, 0, 5)
+    known = own | card_set(table.board, 0, 5) | card_set(game.board, 0, 5)
     for slot in range(5):
-        deck.board[slot] = table.board[slot]
+        deck.board[slot] = game.board[slot] if slot < game.fixed else table.board[slot]
     for seat in range(table.seats):
         for slot in range(4):
             card = fixed[seat, slot]
@@ -49,6 +49,8 @@ def place_known_cards(table: Table, fixed: Array, deck: Deck) -> tuple[int, int]
             elif card != NO_CARD:
                 if has(known, card):
                     return COLLISION, card
+                if not has(game.deck, card):
+                    return NOT_IN_PLAY, card
                 known |= 1 << card
             deck.holes[seat, slot] = card
     return SOUND, known
@@ -64,11 +66,11 @@ def fill_gaps(places: Array, cards: Array, dealt: int) -> int:
 
 
 @compiled
-def deal_unknown_cards(deck: Deck, seats: int, known: int, key: Key) -> None:
+def deal_unknown_cards(deck: Deck, game: Game, known: int, key: Key) -> None:
     cards = scratch()
-    shuffle_front(cards, list_cards(DECK & ~known, cards, 0), 5 + 4 * seats - count(known), key)
+    shuffle_front(cards, list_cards(game.deck & ~known, cards, 0), 5 + 4 * game.seats - count(known), key)
     dealt = fill_gaps(deck.board, cards, 0)
-    for seat in range(seats):
+    for seat in range(game.seats):
         dealt = fill_gaps(deck.holes[seat], cards, dealt)
 
 
@@ -114,10 +116,10 @@ def resample(
             return row, FINISHED, NO_CARD
         if not chips_add_up(table, dead[decision]) or (actor == table.seat and not moves_fit_chips(table)):
             return row, UNBALANCED, NO_CARD
-        fault, cards = place_known_cards(table, holes[min(row, len(holes) - 1)], state.deck)
+        fault, cards = place_known_cards(table, games[0], holes[min(row, len(holes) - 1)], state.deck)
         if fault != SOUND:
             return row, fault, cards
-        deal_unknown_cards(state.deck, table.seats, cards, draw(state.session.key, -1))
+        deal_unknown_cards(state.deck, games[0], cards, draw(state.session.key, -1))
         if actor != table.seat:
             offer_moves(table, actor)
         show_hole(table, state.deck, actor)

@@ -1,9 +1,10 @@
 """Finds what compiled code could not safely read in a `View`."""
 
+from omaha_env.engine.card_sets import card_set
 from omaha_env.engine.jit import compiled, kernel
-from omaha_env.engine.state import AMOUNT, MAX_SEATS, NO_CARD, NO_LIMIT, NOBODY, RIVER, SEAT, STREET, Array, Table
+from omaha_env.engine.state import AMOUNT, MAX_SEATS, NO_CARD, NO_LIMIT, NOBODY, RIVER, SEAT, STREET, Array, Game, Table
 
-SOUND, BAD_CARDS, BAD_SEAT, BAD_ROUND, BAD_CHIPS, BAD_HISTORY = range(6)
+SOUND, BAD_CARDS, BAD_SEAT, BAD_ROUND, BAD_CHIPS, BAD_HISTORY, OTHER_GAME = range(7)
 _MOST_CHIPS = 10**16
 
 
@@ -25,6 +26,15 @@ def cards_are_sound(table: Table) -> bool:
 
 
 @compiled
+def fits_the_game(table: Table, game: Game) -> bool:
+    """Otherwise there might be too few cards left to deal."""
+    fits = table.seats == game.seats and table.street >= game.first_street
+    for slot in range(game.fixed):
+        fits &= table.board[slot] == game.board[slot] or table.board[slot] == NO_CARD
+    return fits and (card_set(table.hole, 0, 4) | card_set(table.board, game.fixed, 5)) & ~game.deck == 0
+
+
+@compiled
 def chips_are_sound(table: Table) -> bool:
     least = min(table.pot, table.to_call, table.ante, table.blinds[0], table.blinds[1] - 1)
     most = max(table.pot, table.to_call, table.ante, table.blinds[0], table.blinds[1], table.min_raise, table.max_raise)
@@ -43,7 +53,7 @@ def history_is_sound(table: Table, history: Array) -> bool:
 
 
 @kernel
-def first_fault(tables: Array, histories: Array) -> tuple[int, int]:
+def first_fault(tables: Array, histories: Array, games: Array) -> tuple[int, int]:
     """A view's arrays are its holder's to change. Returns the first row that is unsafe to read, and why."""
     for row in range(len(tables)):
         table = tables[row]
@@ -55,6 +65,8 @@ def first_fault(tables: Array, histories: Array) -> tuple[int, int]:
             return row, BAD_ROUND
         if not cards_are_sound(table):
             return row, BAD_CARDS
+        if not fits_the_game(table, games[0]):
+            return row, OTHER_GAME
         if not chips_are_sound(table):
             return row, BAD_CHIPS
         if not history_is_sound(table, histories[row]):

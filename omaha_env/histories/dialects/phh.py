@@ -10,7 +10,14 @@ from typing import Any
 from omaha_env.engine.state import CALL, FOLD, NO_CARD
 from omaha_env.game.posts import Posts
 from omaha_env.game.rules import MAX_CHIPS, MAX_HANDS, Rules
-from omaha_env.histories.phh_extensions import GAMES, VERSION, VERSION_FIELD, swap_heads_up
+from omaha_env.histories.phh_extensions import (
+    FULL_GAME_VERSION,
+    GAMES,
+    SMALL_GAME,
+    VERSION,
+    VERSION_FIELD,
+    swap_heads_up,
+)
 from omaha_env.histories.transcript import (
     Action,
     Chips,
@@ -91,6 +98,9 @@ class _Reader:
     def __init__(self, fields: Fields) -> None:
         self.fields = fields
         self.betting, self.split = self._game()
+        # In any other hand, fields of these names are a user's own.
+        is_small = fields.get(VERSION_FIELD, FULL_GAME_VERSION) > FULL_GAME_VERSION
+        self.small_game = {name: fields[f"_{name}"] for name in SMALL_GAME if is_small and f"_{name}" in fields}
         self.count = len(self._required("starting_stacks", list))
         check_player_count(self.count)
         self.numbers = self._seat_numbers()
@@ -174,7 +184,15 @@ class _Reader:
         cap = whole(self.fields.get("_cap", _WSOP_CAP if self.count > 2 else 0), "_cap", 0, MAX_HANDS)
         names = self._optional_list("players", str) or [""] * self.count
         transcript = Transcript(
-            rules=Rules(self.betting, self.split, self.count, (small_blind, big_blind), max(posts.antes), cap or None),
+            rules=Rules(
+                self.betting,
+                self.split,
+                self.count,
+                (small_blind, big_blind),
+                max(posts.antes),
+                cap or None,
+                **self.small_game,
+            ),
             players=self.by_seat([name or f"p{index + 1}" for index, name in enumerate(names)]),
             seat_numbers=self.by_seat(self.numbers),
             stacks=self.by_seat(stacks),
@@ -199,6 +217,11 @@ class _Reader:
             small_blind = self._amounts("_blinds", 2)[0] // self.chip
             small, big = (number // _WHOLE - 1 for number in self._amounts("_blind_players", 2))
             whole(max(small, big) + 1, "Each of _blind_players", 1, self.count)
+        elif self.small_game and "_blinds" in self.fields:  # the stakes of a hand in which nobody posts them
+            small_blind, (small, big) = (
+                self._amounts("_blinds", 2)[0] // self.chip,
+                (1, 0) if self.count == 2 else (0, 1),
+            )
         else:
             small, big = self._blind_players(signed, big_blind)
             small_blind = big_blind // 2 if small < 0 else blinds[small]

@@ -1,0 +1,61 @@
+"""Which attacks to make on an agent."""
+
+from collections.abc import Sequence
+
+from omaha_env import Agent, Rules
+from omaha_env.game import BetSizes
+from omaha_env.plumbing import one_of
+from omaha_experiments.attacks.attack import Attack
+from omaha_experiments.attacks.best_response import BestResponse, BestResponseWithRiver
+from omaha_experiments.attacks.exact import Exact
+from omaha_experiments.attacks.registry import ATTACKS, METHODS
+from omaha_experiments.attacks.river_best_response import RiverBestResponse
+from omaha_experiments.attacks.rollout import Rollout, RolloutWithRiver
+
+Methods = Sequence[str] | None
+_WITH_RIVER: dict[type[Attack], type[Attack]] = {BestResponse: BestResponseWithRiver, Rollout: RolloutWithRiver}
+_EXACT_IN_A_MINUTE = 25_000_000  # information sets, against a small network
+
+
+def _unless_named(target: Agent, rules: Rules, bet_sizes: BetSizes | None, minutes: float, quick: bool) -> list[str]:
+    if rules.is_small and Exact.needs(target, rules) is None:
+        size = Exact(target, rules, bet_sizes).size
+        if size.complete and size.information_sets <= _EXACT_IN_A_MINUTE * max(minutes, 0.1):
+            return [Exact.METHOD]
+    if quick and RiverBestResponse.needs(target, rules) is None:
+        return [RiverBestResponse.METHOD]
+    return [method for method in METHODS if method != Exact.METHOD]
+
+
+def choose_attacks(
+    methods: Methods,
+    target: Agent,
+    rules: Rules,
+    bet_sizes: BetSizes | None = None,
+    minutes: float = 2.0,
+    quick: bool = False,
+) -> tuple[list[Attack], list[str]]:
+    """Those of `methods` that can be used, and a note on any that cannot.
+
+    Without `methods`: exact if it takes about `minutes` or less, and otherwise all the rest, or one that is `quick`.
+    """
+    if methods is None:
+        wanted = _unless_named(target, rules, bet_sizes, minutes, quick)
+    else:
+        wanted = [one_of(name, METHODS, "A method") for name in ([methods] if isinstance(methods, str) else methods)]
+    lacking = {method: ATTACKS[method].needs(target, rules) for method in METHODS if method in wanted}
+    notes = []
+    for need in dict.fromkeys(filter(None, lacking.values())):
+        *others, last = (method for method in lacking if lacking[method] == need)
+        notes.append(f"{', '.join(others)} and {last} need {need}." if others else f"{last} needs {need}.")
+    if not (kinds := [ATTACKS[method] for method, need in lacking.items() if need is None]):
+        raise ValueError(" ".join(notes) or f"Give at least one method: {', '.join(METHODS)}.")
+    if Exact in kinds and bet_sizes is None:  # so that it bounds the others
+        bet_sizes = Exact.SIZES
+    if RiverBestResponse in kinds and rules.first_street != "river":
+        kinds += [combined for early, combined in _WITH_RIVER.items() if early in kinds]
+    attacks = [kind(target, rules, bet_sizes) for kind in kinds]
+    for attack in attacks:
+        if isinstance(attack, Exact):
+            attack.check_size()
+    return attacks, notes
