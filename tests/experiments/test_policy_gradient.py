@@ -77,7 +77,7 @@ def test_muon_steps_equally_far_in_every_direction():
 
 def test_it_solves_kuhn_poker():
     small_games = pytest.importorskip("benchmarks.small_games")
-    assert small_games.exploitability_of("kuhn_poker", 500_000, seed=0) < 0.04  # even play gives 0.46
+    assert small_games.exploitability_of("kuhn_poker", 2_000_000, seed=0) < 0.02  # even play gives 0.46
 
 
 def test_it_learns_omaha():

@@ -150,6 +150,6 @@ def test_files_of_format_1_stay_readable():
 
 
 def test_a_newer_format_says_so():
-    record = read_one(to_phh(checked_down()), ("_format = 1", "_format = 2"))
+    record = read_one(to_phh(checked_down()), ("_format = 1", "_format = 3"))
     assert record.status == "skipped"
-    assert "format 2 by a newer omaha-hilo" in record.reason
+    assert "format 3 by a newer omaha-hilo" in record.reason
