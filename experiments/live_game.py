@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from omaha_agents.human import Human, Quit
 from omaha_env import Agent, Freezeout, Hand, HandResult, Rules, Tables, format_cards
 from omaha_env.game import has_memory
-from omaha_env.plumbing import columns, seed_key, short_name, signed
+from omaha_env.plumbing import WIDTH, columns, seed_key, short_name, signed
 from omaha_env.rendering import Scene, pot_lines, scene_of, table_lines
 
 __all__ = ["PERSON", "LiveGame"]
@@ -94,6 +95,9 @@ class LiveGame:
         self._in_hand, self._idle_hands = True, self._idle_hands + 1
         hand, scene = self._look()
         self.say(f"\n=== Hand {self.hands + 1:,}: {scene.game}, {scene.stakes} ===")
+        for what, cards in (("The board always begins", self.rules.board), ("The deck is", self.rules.deck)):
+            if cards:
+                self.say(textwrap.fill(f"{what} {cards}.", WIDTH))
         while (seat := hand.actor) is not None:
             if seat == PERSON:
                 self._idle_hands = 0

@@ -78,6 +78,9 @@ class LocalProcesses(ProcessPoolExecutor):
             sys.modules["__main__"] = script
 
     def __exit__(self, *raised: object) -> None:
+        if raised[0] is not None:  # a task may run for minutes, or wait for another for ever
+            for process in list((self._processes or {}).values()):
+                process.terminate()
         self.shutdown(wait=raised[0] is None, cancel_futures=True)
 
 

@@ -10,6 +10,7 @@ from omaha_env import Actions, Agent, Rules
 from omaha_env.game import BetSizes, gives_probabilities, has_memory
 from omaha_env.plumbing import seed_key
 from omaha_experiments.attacks.estimate import LEAST_BATCHES, Estimate, Gain
+from omaha_experiments.attacks.playing import minds_card_order
 from omaha_experiments.attacks.processes import Processes
 from omaha_experiments.progress import Update
 from omaha_experiments.tournaments.director import tournament
@@ -76,6 +77,12 @@ class SampledAttack(Attack, ABC):
         return estimate
 
 
+def needs_of_a_walk(target: Agent, rules: Rules) -> str | None:
+    """A walk of the public tree asks about each set of cards in one order only."""
+    in_any_order = "an agent that plays the same cards alike in any order"
+    return Attack.needs(target, rules) or (in_any_order if minds_card_order(target, rules) else None)
+
+
 def sizes_of(actions: Actions) -> list[float] | str | None:
     """As plain data; None in limit, which has no choice of sizes."""
     sizes = actions.bet_sizes
@@ -84,8 +91,8 @@ def sizes_of(actions: Actions) -> list[float] | str | None:
 
 def play_match(attacker: Agent, target: Agent, rules: Rules, hands: int, seed: int) -> Gain:
     """Against a table of the target, with luck taken out."""
-    results = tournament({"The attacker": attacker}, rules, hands, seed, field={"It": target})
+    results = tournament({"attacker": attacker}, rules, hands, seed, field={"target": target})
     for failure in results["failures"]:
-        raise ValueError(f"{failure['agent']} raised {failure['error']}")
+        raise ValueError(failure["error"])
     standing = results["standings"][0]
     return Gain(standing["hands"], standing["bb_per_100"] * standing["hands"] / 100)

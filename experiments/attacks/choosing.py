@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from omaha_env import Agent, Rules
 from omaha_env.game import BetSizes
 from omaha_env.plumbing import one_of
-from omaha_experiments.attacks.attack import Attack
+from omaha_experiments.attacks.attack import Attack, SampledAttack
 from omaha_experiments.attacks.best_response import BestResponse, BestResponseWithRiver
 from omaha_experiments.attacks.exact import Exact
 from omaha_experiments.attacks.registry import ATTACKS, METHODS
@@ -13,14 +13,15 @@ from omaha_experiments.attacks.river_best_response import RiverBestResponse
 from omaha_experiments.attacks.rollout import Rollout, RolloutWithRiver
 
 Methods = Sequence[str] | None
-_WITH_RIVER: dict[type[Attack], type[Attack]] = {BestResponse: BestResponseWithRiver, Rollout: RolloutWithRiver}
+_WITH_RIVER: dict[type[Attack], type[SampledAttack]] = {BestResponse: BestResponseWithRiver, Rollout: RolloutWithRiver}
+_PARTS = {method: (method,) for method in METHODS} | {kind.METHOD: kind.PARTS for kind in _WITH_RIVER.values()}
 _EXACT_IN_A_MINUTE = 25_000_000  # information sets, against a small network
 
 
 def _unless_named(target: Agent, rules: Rules, bet_sizes: BetSizes | None, minutes: float, quick: bool) -> list[str]:
     if rules.is_small and Exact.needs(target, rules) is None:
         size = Exact(target, rules, bet_sizes).size
-        if size.complete and size.information_sets <= _EXACT_IN_A_MINUTE * max(minutes, 0.1):
+        if size.complete and size.work <= _EXACT_IN_A_MINUTE * max(minutes, 0.1):
             return [Exact.METHOD]
     if quick and RiverBestResponse.needs(target, rules) is None:
         return [RiverBestResponse.METHOD]
@@ -42,7 +43,8 @@ def choose_attacks(
     if methods is None:
         wanted = _unless_named(target, rules, bet_sizes, minutes, quick)
     else:
-        wanted = [one_of(name, METHODS, "A method") for name in ([methods] if isinstance(methods, str) else methods)]
+        names = [methods] if isinstance(methods, str) else methods
+        wanted = [part for name in names for part in _PARTS[one_of(name, _PARTS, "A method")]]
     lacking = {method: ATTACKS[method].needs(target, rules) for method in METHODS if method in wanted}
     notes = []
     for need in dict.fromkeys(filter(None, lacking.values())):

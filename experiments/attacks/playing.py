@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from omaha_env import FOLD, Agent, Rules, Tables, View, sample_moves
-from omaha_env.game import checked_probabilities
+from omaha_env import FOLD, Agent, Rules, Tables, View, distinct_moves, sample_moves
+from omaha_env.game import RandomAgent, checked_probabilities
 
 RIVER = 3
 _ROWS_AT_ONCE = 2048  # so that a network's activations fit a processor's cache
@@ -67,6 +67,22 @@ def play_hands(
             drawn[own] = respond(Decisions(rows, view, moves, probs, drawn).only(own))
         rows = rows[tables.play(drawn, rows).seat[rows] >= 0]
     return np.concatenate(stopped)
+
+
+def minds_card_order(target: Agent, rules: Rules) -> bool:
+    """Whether, in a few random hands, its probabilities change with the order of its hole cards or of the flop."""
+    changes, fixed = [False], len(rules.board_cards)
+
+    def compare(at: Decisions) -> np.ndarray:
+        board = at.view.board.copy()
+        board[:, fixed:3] = np.roll(board[:, fixed:3], 1, axis=1)
+        views = at.view, at.view.replace(hole=np.roll(at.view.hole, 1, axis=1), board=board)
+        for one, other in zip(*(distinct_moves(*checked_probabilities(target, view)) for view in views), strict=True):
+            changes.extend(abs(chance - other.get(move, 0)) > 1e-3 for move, chance in one.items())
+        return at.drawn
+
+    play_hands(deal(rules, 128, 0), RandomAgent(), np.random.default_rng(0), compare)
+    return any(changes)
 
 
 def river_stakes(view: View) -> np.ndarray:

@@ -6,7 +6,8 @@ worked out for many hands of both seats at once, which is far less noisy than a 
 
 import numpy as np
 
-from omaha_experiments.attacks.attack import SampledAttack
+from omaha_env import Agent, Rules
+from omaha_experiments.attacks.attack import SampledAttack, needs_of_a_walk
 from omaha_experiments.attacks.estimate import Gain
 from omaha_experiments.attacks.playing import deal, play_hands
 from omaha_experiments.attacks.river_solving import Rivers
@@ -16,6 +17,10 @@ _HANDS_A_SPOT = 64  # of the hands that are dealt, so many are stood for by one 
 
 class RiverBestResponse(SampledAttack):
     METHOD, SIZES, BATCH = "river-best-response", (0.5, 1.0, 2.0), 2 * _HANDS_A_SPOT
+
+    @staticmethod
+    def needs(target: Agent, rules: Rules) -> str | None:
+        return needs_of_a_walk(target, rules)
 
     def play(self, hands: int, seed: int) -> Gain:
         tables, rng = deal(self.rules, hands, seed), np.random.default_rng(seed)

@@ -55,8 +55,9 @@ class Rivers:
     def _drawn(self) -> list[tuple[int, Hand, float]]:
         if not len(self.rows):
             return []
-        pots = self.tables.view(self.rows).pot.astype(float)
-        weights = roulette(pots, pots.sum() / max(self.spots, 1), self.rng) / pots / self.tables.rules.blinds[1]
+        # With a fraction of a spot, batches would rarely have one fewer, and intervals would miss that rare case.
+        pots, spots = self.tables.view(self.rows).pot.astype(float), max(round(self.spots), 1)
+        weights = roulette(pots, pots.sum() / spots, self.rng) / pots / self.tables.rules.blinds[1]
         return [(row, self.tables.hand(row), weight) for row, weight in zip(self.rows, weights, strict=True) if weight]
 
     def _solve(self, hand: Hand, players: dict[int, Agent | None], attackers: list[int]) -> np.ndarray:

@@ -12,12 +12,12 @@ _HANDS_OF = np.array([math.comb(cards, 4) for cards in range(53)])
 
 
 def random_holes(rules: Rules, taken: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """(rows, count, 4): independent hands from the deck, without each row's `taken` cards, of which -1 is none."""
+    """(rows, count, 4): independent hands, in the order of a deal, without each row's `taken` cards; -1 is none."""
     gone = np.ones((len(taken), 53), bool)
     gone[:, rules.deck_cards] = False
     np.put_along_axis(gone, taken, True, axis=1)
     numbers = rng.integers(_HANDS_OF[(~gone).sum(1), None], size=(len(taken), count))
-    places = all_holes(rows=numbers.ravel()).reshape(len(taken), 4 * count)
+    places = rng.permuted(all_holes(rows=numbers.ravel()), axis=1).reshape(len(taken), 4 * count)
     return np.take_along_axis(gone.argsort(1, kind="stable"), places, axis=1).reshape(len(taken), count, 4)
 
 

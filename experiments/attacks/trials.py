@@ -12,6 +12,7 @@ from omaha_experiments.progress import progress_bar
 
 _TRIAL_SHARES = (0.2, 0.25)  # of the time that is left at each round
 _TRIAL_SHARE_OF_HANDS = 4
+_LEAST_SCORING_SHARE = 0.4  # even if the trials of a slow agent have run over
 
 
 class Budget(NamedTuple):
@@ -54,13 +55,13 @@ class Trials:
 
     def run(self, attacks: list[SampledAttack]) -> tuple[str, dict[str, dict[str, Any]]]:
         """The chosen method, and the results by method. An attack with a number of hands plays them in any case."""
-        tried = {attack: Estimate() for attack in attacks}
+        tried, reserved = {attack: Estimate() for attack in attacks}, _LEAST_SCORING_SHARE * self._budget.seconds_left
         best, results = self._choose(tried), {}
         for attack in sorted(attacks, key=lambda attack: attack is best):
             hands = self._budget.hands_for(attack)
             estimate = Estimate() if hands or attack is best else tried[attack]
             if estimate is not tried[attack]:
-                self._measure(attack, "Scoring", hands, self._budget.seconds_left, estimate)
+                self._measure(attack, "Scoring", hands, max(self._budget.seconds_left, reserved), estimate)
             results[attack.METHOD] = estimate.to_dict() | {"fresh_deals": estimate is not tried[attack]}
         return best.METHOD, results
 
@@ -70,7 +71,8 @@ def _is_ahead(one: Estimate, other: Estimate) -> bool:
 
 
 def _outdoes(one: SampledAttack, other: SampledAttack, tried: dict[SampledAttack, Estimate]) -> bool:
-    """Short trials are noisy, so a combination is taken to be better than its parts unless they show otherwise."""
+    """Trials are noisy, so a combination is taken to be better than its parts, unless it is too noisy to prove it."""
     if other.METHOD in one.PARTS:
-        return not any(_is_ahead(estimate, tried[one]) for estimate in tried.values())
+        can_prove = tried[one].margin < 1.5 * max(tried[one].mean, tried[other].mean)
+        return can_prove and not any(_is_ahead(estimate, tried[one]) for estimate in tried.values())
     return _is_ahead(tried[one], tried[other])

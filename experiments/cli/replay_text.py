@@ -23,7 +23,7 @@ def streets(record: Record) -> Iterator[str]:
     if record.start is None:
         return
     yield from _table(record, record.start)
-    yield _street(record, first) if (first := _first_street(record.start)) else _STREETS[0]
+    yield "Antes" if _first_street(record.start) else _STREETS[0]
     yield from _posts(record, record.start)
     yield from _betting(record, record.start.copy())
     if record.hand is not None:
@@ -64,7 +64,7 @@ def _posts(record: Record, hand: Hand) -> Iterator[str]:
 
 
 def _betting(record: Record, hand: Hand) -> Iterator[str]:
-    street = _first_street(hand)
+    street = max(_first_street(hand) - 1, 0)
     for move in record.moves:
         assert hand.actor is not None
         if hand.street > street:

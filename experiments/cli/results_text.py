@@ -83,11 +83,12 @@ def _tournament(results: dict[str, Any]) -> None:
     rows = [_standing(row, results["luck"]) for row in results["standings"]]
     _table(f"{_KINDS[results['kind']]}: {results['game']}", list(rows[0]), (list(row.values()) for row in rows))
     _cross_table(results)
+    keys = [key for key in _STYLES if any(row["style"][key] is not None for row in results["standings"])]
     styles = (
-        [row["agent"], *("" if row["style"][key] is None else f"{row['style'][key]:.0%}" for key in _STYLES)]
+        [row["agent"], *("" if row["style"][key] is None else f"{row['style'][key]:.0%}" for key in keys)]
         for row in results["standings"]
     )
-    _table("How each plays", ["", *_STYLES.values()], styles)
+    _table("How each plays", ["", *(_STYLES[key] for key in keys)], styles)
 
 
 def _targets(results: dict[str, Any]) -> None:

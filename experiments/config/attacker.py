@@ -35,3 +35,11 @@ def attacker_settings(changes: Mapping[str, Any]) -> TrainSection:
         error = failure.errors()[0]
         where = ".".join(map(str, error["loc"][:1])) or "the settings"
         raise ValueError(f"In {where} of the best response: {error['msg'].removeprefix('Value error, ')}") from None
+
+
+def check_attacker(changes: Any, bet_sizes: object) -> None:
+    if not isinstance(changes, Mapping):
+        raise ValueError(f"train must be a dictionary, such as {{'learning_rate': 0.002}}, not {brief(changes)}.")
+    if bet_sizes is not None and "bet_sizes" in changes:
+        raise ValueError("bet_sizes holds every attack to one menu, so the best response cannot have its own too.")
+    attacker_settings(changes)

@@ -14,7 +14,7 @@ from pydantic import (
 
 from omaha_env import Rules
 from omaha_experiments.attacks.registry import METHODS
-from omaha_experiments.config.attacker import attacker_settings
+from omaha_experiments.config.attacker import check_attacker
 from omaha_experiments.config.fields import (
     Agents,
     Decisions,
@@ -126,8 +126,8 @@ class ExploitSection(Section):
 
     @field_validator("train")
     @classmethod
-    def _sound_training(cls, changes: dict[str, Any]) -> dict[str, Any]:
-        attacker_settings(changes)
+    def _sound_training(cls, changes: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        check_attacker(changes, info.data.get("bet_sizes"))
         return changes
 
     @field_validator("agent")

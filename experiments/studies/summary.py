@@ -41,14 +41,17 @@ def _figures(results: dict[str, Any]) -> dict[str, float]:
 
 
 def _curve(metrics: list[list[dict[str, float]]], is_wanted: Callable[[str], bool]) -> list[dict[str, Any]]:
-    """The mean over the wanted columns, at each count of decisions that every seed has."""
-    points = defaultdict(list)
-    for row in (row for rows in metrics for row in rows):
-        if rates := [value for name, value in row.items() if is_wanted(name)]:
-            points[int(row["decisions"])].append(float(np.mean(rates)))
-    return [
-        {"decisions": at} | _across_seeds(rates) for at, rates in sorted(points.items()) if len(rates) == len(metrics)
-    ]
+    """The mean over the wanted columns, at each evaluation that every seed had, and at the last of each.
+
+    Seeds that play whole hands are evaluated at slightly different counts of decisions, so those are averaged too.
+    """
+    by_seed = []
+    for rows in metrics:
+        wanted = ((row["decisions"], [value for name, value in row.items() if is_wanted(name)]) for row in rows)
+        by_seed.append([(decisions, float(np.mean(values))) for decisions, values in wanted if values])
+    count = min(map(len, by_seed), default=0)
+    points = [np.array([own[at] for own in by_seed]).T for at in ([*range(count - 1), -1] if count else [])]
+    return [{"decisions": round(decisions.mean())} | _across_seeds(values.tolist()) for decisions, values in points]
 
 
 def summarise_arm(arm: Arm, finished: BySeed, metrics: list[list[dict[str, float]]]) -> dict[str, Any]:

@@ -218,4 +218,5 @@ def train(
         if is_learner(algorithm) and isinstance(agent, NetworkAgent):
             raise
         _log.warning("The agent plays on, but is not saved. %s", error)
-    return agent, {"algorithm": settings.algorithm, "decisions": job._reported}
+    attack = {"attack": settings.evaluation.attack} if settings.evaluation.attack else {}
+    return agent, {"algorithm": settings.algorithm, "decisions": job._reported} | attack

@@ -42,7 +42,7 @@ class Range:
         """What `seat` holds in one decision, if the agent played its moves so far. The weights add up to 1.
 
         Another seat cannot hold the viewer's cards. With `public` it can, as for an onlooker. For the viewer's own
-        seat, this is what an onlooker would make of its moves.
+        seat, this is what an onlooker would make of its moves. The agent is shown each hand in ascending order.
         """
         if len(checked(view)[0]) != 1:
             raise ValueError(f"A Range comes from one decision, such as view[0], and this View has {len(view)}.")

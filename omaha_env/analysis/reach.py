@@ -6,7 +6,7 @@ import numpy as np
 
 from omaha_env.analysis.holes import card_sets
 from omaha_env.batch.tables import Tables
-from omaha_env.game.agent import Agent, checked_probabilities, gives_probabilities
+from omaha_env.game.agent import Agent, check_agent, checked_probabilities, gives_probabilities, has_memory
 from omaha_env.game.view import View, checked
 from omaha_env.plumbing import integers
 
@@ -38,8 +38,10 @@ def reach_probabilities(agent: Agent, view: View, seats: Any, holes: Any) -> np.
 
     `holes` has the shape (rows, k, 4). One with a card of the board gets 0; the viewer's own cards play no part.
     """
-    if not gives_probabilities(agent):
-        raise ValueError(f"{type(agent).__name__} has no probabilities(view), so its moves do not say what it holds.")
+    if not gives_probabilities(check_agent(agent)) or has_memory(agent):
+        raise ValueError(
+            f"{type(agent).__name__} has no probabilities(view), or has memory, so its range cannot be worked out."
+        )
     seats, holes = integers(seats, "seats", (len(checked(view)[0]),)), integers(holes, "holes")
     if holes.ndim != 3 or holes.shape[::2] != (len(view), 4):
         raise ValueError(f"holes must have the shape ({len(view)}, k, 4), not {holes.shape}.")

@@ -64,7 +64,8 @@ def test_a_hand_that_is_listed_twice_adds_up():
         (lambda: RangeShowdown([[0, 1, 2, 3], [3, 2, 1, 0]], []), "Row 1 of holes"),
         (lambda: RangeShowdown([[0, 1, 2, 3]], BOARD), "none on the board"),
         (lambda: RangeShowdown([[0, 1, 2, 3]], []).unblocked([1, 1]), "each of the 1 hands"),
-        (lambda: Range.of(object(), Hand(Rules()).view(), 0), "no probabilities"),
+        (lambda: Range.of("rules", Hand(Rules()).view(), 0), "omaha_agents.load"),
+        (lambda: Range.of(omaha_agents.from_function(lambda _: CALL), Hand(Rules()).view(), 0), "no probabilities"),
     ],
 )
 def test_mistakes(attempt, message):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import omaha_agents
-from omaha_env import Actions, Rules
+from omaha_env import CALL, FOLD, Actions, Rules, sample_moves
 from omaha_experiments import exploit, run
 from omaha_experiments.attacks.best_response import BestResponse, BestResponseWithRiver
 from omaha_experiments.attacks.game_size import game_size
@@ -63,14 +63,49 @@ def test_a_flop_that_is_dealt_is_the_mean_of_the_flops_that_could_be_fixed():
 
 
 def test_sizes():
-    assert game_size(Actions(RIVER)) == (6 * 126, True)
-    assert game_size(Actions(TURN)) == (4 * 126 + 3 * 4 * 9 * 70, True)
+    assert game_size(Actions(RIVER)) == (6 * 126, 0, 0, True)
+    assert game_size(Actions(TURN)) == (4 * 126 + 3 * 4 * 9 * 70, 0, 3, True)
+    assert game_size(Actions(TURN.replace(stack=20))) == (4 * 126 + 4 * 9 * 70, 2 * 9 * 70, 3, True)
 
 
 @pytest.mark.parametrize("betting", ["limit", "no-limit"])
 def test_a_game_that_is_too_large_is_refused_with_its_size_and_the_limit(betting):
-    with pytest.raises(ValueError, match=r"has [a-z ]*[\d,]{15,} information sets, and the limit is 1,000,000,000"):
+    with pytest.raises(ValueError, match=r"has [a-z ]*[\d,]{15,} information sets.*, and the limit is 1,000,000,000"):
         exact("call", Rules(betting))
+
+
+def test_all_ins_count_towards_the_limit_unless_nobody_has_a_decision():
+    with pytest.raises(ValueError, match="hands after all-ins"):
+        exact("call", Rules("no-limit", stack=10))
+    assert exact("call", Rules(first_street="flop", ante=20, stack=20))["bb_per_100"] == 0
+
+
+def test_where_every_hand_is_in_the_sample_the_river_attack_is_exact():
+    for hands in (2000, 900):
+        estimate = RiverBestResponse(omaha_agents.load("call"), RIVER).measure(Processes(), 0, hands)
+        assert estimate.mean == pytest.approx(exact("call", RIVER)["bb_per_100"])
+
+
+class Coin:
+    """It folds to half of all bets, by the order of its cards or by chance."""
+
+    def __init__(self, by_order):
+        self.by_order = by_order
+
+    def probabilities(self, view):
+        folds = ((view.hole[:, 0] < view.hole[:, 1]) if self.by_order else 0.5) * view.can_fold
+        moves = np.column_stack([np.where(view.can_fold, FOLD, CALL), np.full(len(view), CALL)])
+        return moves, np.column_stack([folds, 1.0 - folds])
+
+    def act(self, view, rng):
+        return sample_moves(*self.probabilities(view), rng)
+
+
+def test_an_agent_that_minds_the_order_of_its_cards_gets_no_false_bound():
+    results = exploit(Coin(True), RIVER, methods=["exact", "river-best-response", "rollout"], local_hands=200)
+    assert "river-best-response and exact need an agent that plays the same cards alike" in results["attack_notes"][1]
+    low, high = results["bound"]["ci95"]
+    assert low - (high - low) / 4 < exact(Coin(False), RIVER)["bb_per_100"] < high + (high - low) / 4
 
 
 @pytest.fixture(scope="module")
