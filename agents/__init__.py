@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from omaha_agents.champion import Champion, OutsideTraining
+from omaha_agents.folders import save_table
 from omaha_agents.functions import Decision, from_function
 from omaha_agents.loading import BUILT_IN, agent_folder, load
+from omaha_agents.tabular import TabularAgent
 from omaha_agents.trust import NotTrusted, trusted_code
 from omaha_env import Agent, Rules
 from omaha_env.encodings import Encoding
@@ -19,6 +21,7 @@ __all__ = [
     "Decision",
     "NotTrusted",
     "OutsideTraining",
+    "TabularAgent",
     "agent_folder",
     "from_function",
     "from_sb3",
@@ -62,10 +65,12 @@ def from_torch(
 
 
 def save(agent: Agent, folder: str | os.PathLike[str]) -> None:
-    """Write a network agent for `load` to open, with a copy of any code of yours that it needs."""
+    """Write a network or a `TabularAgent` for `load` to open, with a copy of any code of yours that it needs."""
+    if isinstance(agent, TabularAgent):
+        return save_table(agent, Path(folder))
     from omaha_agents.networks.agent import NetworkAgent
-    from omaha_agents.networks.storage import save_agent
+    from omaha_agents.networks.storage import save_network
 
     if not isinstance(agent, NetworkAgent):
         raise ValueError(f"Only an agent from from_sb3, from_torch or a folder can be saved, not {brief(agent)}.")
-    save_agent(agent, Path(folder))
+    return save_network(agent, Path(folder))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from omaha_agents.baselines.betting import own
+from omaha_agents.folders import load_agent
 from omaha_env import CALL, Freezeout, Rules, View, sample_moves
 
 if TYPE_CHECKING:
@@ -29,8 +30,6 @@ class OutsideTraining(UserWarning):
 
 @functools.cache
 def _network(name: str) -> "NetworkAgent":
-    from omaha_agents.networks.storage import load_agent  # torch takes seconds to import
-
     agent = load_agent(FOLDER / name)
     for part in list(agent.network.parameters())[-2:]:  # the last layer's
         part.mul_(SHARPNESS[name])

@@ -11,6 +11,7 @@ from omaha_agents.baselines.equity import EquityAgent
 from omaha_agents.baselines.rules import RulesAgent
 from omaha_agents.baselines.simple import CallAgent, RaiseAgent
 from omaha_agents.champion import Champion
+from omaha_agents.folders import load_agent
 from omaha_agents.functions import from_function
 from omaha_agents.trust import is_trusted
 from omaha_env import Agent
@@ -77,8 +78,6 @@ def load(spec: str | os.PathLike[str], *, trust_code: bool = False) -> Agent:
         return BUILT_IN[text.lower()]()
     path = Path(text).expanduser()
     if text and (folder := agent_folder(path)):
-        from omaha_agents.networks.storage import load_agent  # torch takes seconds to import
-
         return load_agent(folder, is_trusted(trust_code))
     if names_code(text):
         return _from_code(text)

@@ -8,14 +8,14 @@ from omaha_agents import load, save
 from omaha_env import Agent, Rules
 from omaha_experiments import tournament
 from omaha_experiments.config.train import TrainSection
-from omaha_experiments.training.generators import own_torch
+from omaha_experiments.training.generators import flushing_denormals, own_torch
 from omaha_experiments.training.job import TrainingJob, passed
 from omaha_experiments.training.trainer import make_learner
 
 
 def train_for(seconds: float, rules: Rules, settings: TrainSection, seed: int) -> tuple[Agent, int]:
     """The agent and its decisions. The clock is the process's own, so a busy machine costs it nothing."""
-    with own_torch(1):
+    with own_torch(1), flushing_denormals():
         learner = make_learner(TrainingJob(rules, settings, seed))
         learner.learn(0)  # loads or compiles the engine
         start = time.process_time()

@@ -11,7 +11,8 @@ from typing import Any
 from benchmarks.timed_training import ten_minute_ppo, train_for, won
 from benchmarks.timing import ratio, spread
 from omaha_env import Rules
-from omaha_experiments.config.train import POLICY_GRADIENT, TrainSection
+from omaha_experiments.config.algorithms import POLICY_GRADIENT
+from omaha_experiments.config.train import TrainSection
 from omaha_experiments.training.generators import own_torch
 from omaha_experiments.training.job import TrainingJob
 from omaha_experiments.training.trainer import make_learner

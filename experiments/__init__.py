@@ -7,7 +7,10 @@ if TYPE_CHECKING:
     from omaha_experiments.attacks.exploit import exploit
     from omaha_experiments.report import write_report
     from omaha_experiments.runs import run
+    from omaha_experiments.studies.comparing import compare
     from omaha_experiments.tournaments.director import tournament
+    from omaha_experiments.tournaments.nash import nash_mix
+    from omaha_experiments.training.buffers import CircularBuffer, ReservoirBuffer
     from omaha_experiments.training.collector import Collector
     from omaha_experiments.training.job import TrainingJob
     from omaha_experiments.training.learner import Learner
@@ -15,12 +18,16 @@ if TYPE_CHECKING:
     from omaha_experiments.training.workers import Workers
 
 __all__ = [
+    "CircularBuffer",
     "Collector",
     "Learner",
+    "ReservoirBuffer",
     "TrainingJob",
     "Trajectories",
     "Workers",
+    "compare",
     "exploit",
+    "nash_mix",
     "run",
     "tournament",
     "write_report",
@@ -28,6 +35,10 @@ __all__ = [
 
 # Loaded on first use, so that workers and quick commands do not wait for what they never need.
 _HOMES = {
+    "CircularBuffer": "training.buffers",
+    "ReservoirBuffer": "training.buffers",
+    "compare": "studies.comparing",
+    "nash_mix": "tournaments.nash",
     "Collector": "training.collector",
     "Learner": "training.learner",
     "Trajectories": "training.trajectories",

@@ -5,27 +5,25 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from omaha_env.plumbing import write_whole
+from omaha_experiments.config.algorithms import POLICY_GRADIENT
 from omaha_experiments.config.draft import Draft
 from omaha_experiments.config.schema import Config
 from omaha_experiments.config.shipped import shipped
-from omaha_experiments.config.train import POLICY_GRADIENT
-from omaha_experiments.config.yaml_data import write_yaml
 from omaha_experiments.run_folder import (
     ATTACKER,
+    BUDGETS,
     CONFIG,
     RESULTS,
     VERSIONS,
+    change_config,
     claim,
     differences,
     read_json,
     started_with,
-    write_json,
 )
 
 _log = logging.getLogger(__name__)
-_BUDGETS = ("train.decisions", "train.minutes")
-_MAY_CHANGE = (*_BUDGETS, "train.snapshot_every", "train.checkpoint_every", "train.evaluation", "tournament", "exploit")
+_MAY_CHANGE = (*BUDGETS, "train.snapshot_every", "train.checkpoint_every", "train.evaluation", "tournament", "exploit")
 
 
 def origin_of(draft: Draft) -> dict[str, list[str]]:
@@ -46,6 +44,16 @@ def _settings(config: Config) -> dict[str, Any]:
     return {f"{name}.{key}": value for name, section in sections.items() for key, value in section.items()}
 
 
+def with_origin(draft: Draft) -> Draft:
+    """In a study's own config.yaml, what came from a shipped config still counts as such, as its arms expect."""
+    path = Path(draft.name)
+    origin = read_json(path.with_name(VERSIONS)).get("origin") if path.name == CONFIG else None
+    if not origin or not origin["shipped"] or not draft.validate().study:
+        return draft
+    own = [key for key, source in draft.sources().items() if source == draft.name and key.startswith("train.")]
+    return draft.credited({*own} - {*origin["given"]}, origin["shipped"][0])
+
+
 def as_begun(draft: Draft, folder: Path) -> Draft:
     """The draft, with the run's own values for whatever the user left to defaults that have been retuned since."""
     if (started := started_with(folder)) is None:
@@ -56,9 +64,9 @@ def as_begun(draft: Draft, folder: Path) -> Draft:
         return draft
     before = noted.get("origin")
     given = {*now["given"], *(before["given"] if before else [])}
-    given |= {*_BUDGETS} if given & {*_BUDGETS} else set()
+    given |= {*BUDGETS} if given & {*BUDGETS} else set()
     if before is not None:
-        same_command = before["shipped"] == now["shipped"]
+        same_command = before["shipped"] == now["shipped"] or Path(draft.name).resolve() == (folder / CONFIG).resolve()
     else:  # the first release noted no origin; since then only this trainer has been retuned
         same_command = then.get("train.algorithm") == POLICY_GRADIENT
     known = {f"train.{key}" for key in noted["started_with"].get("train") or {}}
@@ -70,7 +78,7 @@ def as_begun(draft: Draft, folder: Path) -> Draft:
     kept = {
         key: value
         for key, value in then.items()
-        if value != wanted.get(key, None if key in _BUDGETS else value)
+        if value != wanted.get(key, None if key in BUDGETS else value)
         and (same_command or came_later(key))
         and not any(f"{name}.".startswith(f"{key}.") for name in given)
     }
@@ -79,16 +87,21 @@ def as_begun(draft: Draft, folder: Path) -> Draft:
     return draft.update(kept, str(folder / VERSIONS), Path())
 
 
-def _check_extension(folder: Path, config: Config, changed: list[str]) -> int:
+def check_extension(folder: Path, config: Config) -> int:
     """Returns the decisions so far."""
     from omaha_experiments.training.checkpoints import latest_checkpoint  # torch is slow to import
 
+    started = started_with(folder)
+    assert started is not None
+    changed = differences(started.to_data(), config.to_data())
     if fixed := [key for key in changed if not key.startswith(_MAY_CHANGE)]:
         raise ValueError(
             f"--extend changes only {', '.join(_MAY_CHANGE)}, and not {', '.join(fixed)}. "
             f"For other settings, begin a new run with train.start={folder}."
         )
     if (checkpoint := latest_checkpoint(folder / "checkpoints")) is None or config.train is None:
+        if config.train and not (folder / RESULTS).exists():
+            return 0
         raise ValueError(f"{folder} has no checkpoint to train on from.")
     minutes, seconds = config.train.minutes, checkpoint["seconds"]
     if config.train.decisions <= checkpoint["decisions"] if minutes is None else 60 * minutes <= seconds:
@@ -103,16 +116,15 @@ def extend(folder: Path, config: Config) -> None:
     """Make `config` the run's, and its stages unfinished. What it had found is kept under `earlier/`."""
     started = started_with(folder)
     assert started is not None
-    if not (changed := differences(started.to_data(), config.to_data())):
+    if not differences(started.to_data(), config.to_data()):
         _log.info("%s already has this budget.", folder)  # as when the same command is given after a stop
         return
     with claim(folder, started):
-        earlier = folder / "earlier" / str(_check_extension(folder, config, changed))
+        earlier = folder / "earlier" / str(check_extension(folder, config))
         if (folder / "agent").exists() and (folder / RESULTS).exists():
             shutil.copytree(folder / "agent", earlier / "agent", dirs_exist_ok=True)
             for name in ("report.html", "hands.phhs", ATTACKER, RESULTS):
                 if (folder / name).exists():
                     (folder / name).replace(earlier / name)
         (folder / RESULTS).unlink(missing_ok=True)
-        write_whole(folder / CONFIG, write_yaml(config.to_data()))
-        write_json(folder / VERSIONS, read_json(folder / VERSIONS) | {"started_with": config.to_data()})
+        change_config(folder, config)

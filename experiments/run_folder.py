@@ -17,6 +17,7 @@ from omaha_experiments.config.yaml_data import write_yaml
 from omaha_experiments.tournaments.director import FORMAT
 
 CONFIG, RESULTS, VERSIONS, LOCK = "config.yaml", "results.json", "versions.json", ".lock"
+BUDGETS = ("train.decisions", "train.minutes")
 ATTACKER = "attacker"  # the best response that the exploit stage trains
 _PACKAGES = ("omaha-hilo", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib", "gymnasium", "scipy")
 _MAX_RESULTS = 1 << 28
@@ -44,7 +45,9 @@ def _refuse_strangers(folder: Path, config: Config) -> None:
     advice = "Choose another folder with --out, or remove this one."
     if (started := started_with(folder)) is not None:
         if changed := differences(started.to_data(), config.to_data()):
-            if {"train.decisions", "train.minutes"} & set(changed):
+            if started.study and all(key.startswith(("study.", *BUDGETS)) for key in changed):
+                advice += " To add seeds, arms or budget to this study, add --extend."
+            elif {*BUDGETS} & set(changed):
                 advice += " To train it for longer, add --extend."
             raise ValueError(f"{folder} holds a different run: it differs in {', '.join(changed)}. {advice}")
     elif folder.exists() and any(path.name != LOCK and path.suffix != PARTIAL for path in folder.iterdir()):
@@ -63,8 +66,13 @@ def _note_versions(folder: Path, config: Config, origin: dict[str, Any] | None) 
 
 
 @contextlib.contextmanager
-def claim(folder: Path, config: Config, origin: dict[str, Any] | None = None) -> Iterator[None]:
-    """Hold a folder that is new, or that holds this same run. `origin` says where its settings came from."""
+def claim(
+    folder: Path, config: Config, origin: dict[str, Any] | None = None, data: dict[str, Any] | None = None
+) -> Iterator[None]:
+    """Hold a folder that is new, or that holds this same run.
+
+    `origin` says where its settings came from, and `data` is what its config.yaml holds, if not all of them.
+    """
     _refuse_strangers(folder, config)
     folder.mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(folder / LOCK)  # the system releases it however the process ends
@@ -76,10 +84,16 @@ def claim(folder: Path, config: Config, origin: dict[str, Any] | None = None) ->
         _refuse_strangers(folder, config)
         _note_versions(folder, config, origin)
         if not (folder / CONFIG).exists():
-            write_whole(folder / CONFIG, write_yaml(config.to_data()))
+            write_whole(folder / CONFIG, write_yaml(data or config.to_data()))
         yield
     finally:
         lock.release()
+
+
+def change_config(folder: Path, config: Config, data: dict[str, Any] | None = None) -> None:
+    """From now on the folder, which must be claimed, holds this run."""
+    write_whole(folder / CONFIG, write_yaml(data or config.to_data()))
+    write_json(folder / VERSIONS, read_json(folder / VERSIONS) | {"started_with": config.to_data()})
 
 
 def write_json(path: Path, data: dict[str, Any]) -> None:

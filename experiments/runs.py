@@ -77,7 +77,9 @@ def run(
 ) -> dict[str, Any]:
     """Run a config, given as a path, a shipped name or a dictionary, or go on with it if `out` holds it unfinished.
 
-    `overrides` are `"key=value"` texts or a dictionary. With `extend` they give the run that is there a larger budget.
+    `overrides` are `"key=value"` texts or a dictionary. With `extend` they give the run that is there a larger budget,
+    or the study more seeds, arms or budget.
+
     Returns what `results.json` holds, and the `folder`; under `torchrun`, workers but the first get only their `rank`.
     """
     overrides = (
@@ -93,18 +95,18 @@ def run(
             if others.rank:
                 trainer.assist(others)
                 return {"rank": others.rank}
-        draft = _for_torchrun(read_draft(config, overrides), scheduler)
+        draft = _for_torchrun(resuming.with_origin(read_draft(config, overrides)), scheduler)
         folder = default_folder(config, () if extend else overrides) if out is None else Path(out).expanduser()
-        if extend and (started_with(folder) is None or draft.validate().study):
+        if extend and started_with(folder) is None:
             raise ValueError(
-                f"--extend trains on in the folder of a single run, and {folder} holds none. "
+                f"--extend goes on in the folder of a run or a study, and {folder} holds none. "
                 "Name that folder, as in: omaha run FOLDER --extend train.decisions=2e7"
             )
         if not extend:
             _say_if_afresh(config, folder, bool(overrides))
         origin, draft = resuming.origin_of(draft), resuming.as_begun(draft, folder)
         if draft.validate().study:
-            return run_study(draft, folder, workers, scheduler, progress, origin) | {"folder": str(folder)}
+            return run_study(draft, folder, workers, scheduler, progress, origin, extend) | {"folder": str(folder)}
         checked = check(draft, here=scheduler is None, resuming=any(folder.glob("checkpoints/*.safetensors")))
         if extend:
             resuming.extend(folder, checked)

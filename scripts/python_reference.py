@@ -17,7 +17,7 @@ PAGE = Path(__file__).parents[1] / "docs" / "python-reference.md"
 MODULES = (
     *(
         f"omaha_env{part}"
-        for part in ("", ".game", ".analysis", ".encodings", ".envs", ".sb3", ".histories", ".rendering")
+        for part in ("", ".game", ".analysis", ".encodings", ".envs", ".sb3", ".open_spiel", ".histories", ".rendering")
     ),
     *(f"omaha_agents{part}" for part in ("", ".networks", ".human")),
     "omaha_experiments",

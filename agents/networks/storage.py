@@ -1,25 +1,22 @@
-"""Agent folders: `agent.json` and `weights.safetensors`. Opening one runs no code, unless it is trusted."""
+"""What an agent folder holds of a network."""
 
-import json
 from pathlib import Path
 from typing import Any
 
-import safetensors
 import safetensors.torch
 import torch
 from torch import nn
 
+from omaha_agents.folders import FORMAT, WEIGHTS, write_folder
 from omaha_agents.networks import author_code
 from omaha_agents.networks.agent import NetworkAgent
 from omaha_agents.networks.layers import AsFloats, Normalize, layers_of
 from omaha_agents.networks.transformer import SIZE, Transformer
 from omaha_agents.trust import NotTrusted
 from omaha_env import Rules
-from omaha_env.plumbing import brief, read_small, suggest, whole, write_whole
+from omaha_env.plumbing import brief, suggest
 
-FORMAT = 2  # which adds the transformer and the author's code. What format 1 can hold is written in it
-DESCRIPTION, WEIGHTS, PICKLE, CODE = "agent.json", "weights.safetensors", "agent.pickle", "code"
-_MAX_DESCRIPTION = 1 << 20
+PICKLE, CODE = "agent.pickle", "code"
 _MAX_LAYERS = 1000
 _ACTIVATIONS: dict[str, type[nn.Module]] = {
     "relu": nn.ReLU,
@@ -62,7 +59,7 @@ def _contents(agent: NetworkAgent) -> tuple[dict[str, Any], dict[str, torch.Tens
     )
 
 
-def save_agent(agent: NetworkAgent, folder: Path) -> None:
+def save_network(agent: NetworkAgent, folder: Path) -> None:
     description, weights, files = _contents(agent)
     description |= {
         "bet_sizes": agent.bet_sizes,
@@ -72,10 +69,7 @@ def save_agent(agent: NetworkAgent, folder: Path) -> None:
     }
     if agent.other_games:
         description["other_games"] = [game.to_dict() for game in agent.other_games]
-    for name, contents in (files | {WEIGHTS: safetensors.torch.save(weights)}).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        write_whole(folder / name, contents)
-    write_whole(folder / DESCRIPTION, json.dumps(description, indent=2) + "\n")
+    write_folder(folder, description, files | {WEIGHTS: safetensors.torch.save(weights)})
 
 
 def _build(names: list[str], weights: dict[str, torch.Tensor]) -> nn.Sequential:
@@ -105,13 +99,6 @@ def _transformer(options: dict[str, int], weights: dict[str, torch.Tensor]) -> T
     return network
 
 
-def _describe(folder: Path) -> dict[str, Any]:
-    description = json.loads(read_small(folder / DESCRIPTION, _MAX_DESCRIPTION))
-    if whole(description["format"], "its format", 1, 10**6) > FORMAT:
-        raise ValueError(f"its format is {brief(description['format'])}, and this release reads {FORMAT}: upgrade.")
-    return description
-
-
 def _run_code(folder: Path, code: dict[str, Any], weights: dict[str, torch.Tensor], trust_code: bool) -> Any:
     if not trust_code:
         raise NotTrusted(
@@ -125,26 +112,15 @@ def _run_code(folder: Path, code: dict[str, Any], weights: dict[str, torch.Tenso
     return author_code.unpack((folder / PICKLE).read_bytes(), weights, folder / CODE)
 
 
-def load_agent(folder: Path, trust_code: bool = False) -> NetworkAgent:
-    try:
-        description, weights = _describe(folder), safetensors.torch.load((folder / WEIGHTS).read_bytes())
-        if "code" in description:
-            network, encoding = _run_code(folder, description["code"], weights, trust_code)
-        elif "transformer" in description:
-            network, encoding = _transformer(description["transformer"], weights), description["encoding"]
-        else:
-            network, encoding = _build(description["layers"], weights), description["encoding"]
-        rules = None if description["rules"] is None else Rules().replace(**description["rules"])
-        settings = {key: description[key] for key in ("bet_sizes", "greedy", "illegal")}
-        others = [Rules().replace(**game) for game in description.get("other_games", [])]
-        return NetworkAgent(network, encoding, rules=rules, other_games=others, **settings)
-    except NotTrusted:
-        raise
-    except KeyError as error:
-        raise ValueError(f"The agent in {folder} cannot be opened: it has no entry {error}.") from error
-    except safetensors.SafetensorError as error:
-        raise ValueError(f"The agent in {folder} cannot be opened: {WEIGHTS} is damaged ({error}).") from error
-    except json.JSONDecodeError as error:
-        raise ValueError(f"The agent in {folder} cannot be opened: {DESCRIPTION} is not JSON ({error}).") from error
-    except (ValueError, TypeError, RuntimeError, OSError) as error:
-        raise ValueError(f"The agent in {folder} cannot be opened: {error}") from error
+def load_network(folder: Path, description: dict[str, Any], trust_code: bool) -> NetworkAgent:
+    weights = safetensors.torch.load((folder / WEIGHTS).read_bytes())
+    if "code" in description:
+        network, encoding = _run_code(folder, description["code"], weights, trust_code)
+    elif "transformer" in description:
+        network, encoding = _transformer(description["transformer"], weights), description["encoding"]
+    else:
+        network, encoding = _build(description["layers"], weights), description["encoding"]
+    rules = None if description["rules"] is None else Rules().replace(**description["rules"])
+    settings = {key: description[key] for key in ("bet_sizes", "greedy", "illegal")}
+    others = [Rules().replace(**game) for game in description.get("other_games", [])]
+    return NetworkAgent(network, encoding, rules=rules, other_games=others, **settings)

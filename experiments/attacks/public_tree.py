@@ -77,3 +77,12 @@ class Board:
     @functools.cached_property
     def _sets(self) -> np.ndarray:
         return card_sets(self.holes)
+
+
+def payoffs(node: Node, board: Board, seat: int, rival: np.ndarray) -> np.ndarray:
+    """(samples, hands): what each hand gains where the betting ends, times the `rival` reach that it meets."""
+    met = np.array([board.showdown.unblocked(sample) for sample in rival])
+    if len(node.live) == 1:
+        return met * (node.pot * (seat in node.live) - node.put_in[seat])
+    won = np.array([board.showdown.winnings(sample, node.pot, seat == node.odd_chip) for sample in rival])
+    return won - met * node.put_in[seat]

@@ -11,7 +11,7 @@ import numpy as np
 from omaha_env import Agent
 from omaha_env.analysis import probabilities_with
 from omaha_experiments.attacks.leaks import add_leaks, no_leaks
-from omaha_experiments.attacks.public_tree import BOARD_SIZES, Board, Node
+from omaha_experiments.attacks.public_tree import BOARD_SIZES, Board, Node, payoffs
 
 BySeat = dict[int, np.ndarray]
 Found = tuple[BySeat, np.ndarray]  # values, and leaks
@@ -29,7 +29,7 @@ class TreeWalk:
         if len(board.cards) < BOARD_SIZES[node.street]:
             return self._chance(node, board, reach, attackers)
         if node.seat is None:
-            return {seat: _payoffs(node, board, seat, reach[_rival(reach, seat)]) for seat in attackers}, no_leaks()
+            return {seat: payoffs(node, board, seat, reach[_rival(reach, seat)]) for seat in attackers}, no_leaks()
         return self._decision(node, node.seat, board, reach, attackers)
 
     def thin(self, reach: np.ndarray, seat: int) -> np.ndarray:
@@ -100,11 +100,3 @@ def without(cards: tuple[int, ...], board: Board, reach: BySeat) -> BySeat:
 
 def _rival(reach: BySeat, seat: int) -> int:
     return sum(reach) - seat
-
-
-def _payoffs(node: Node, board: Board, seat: int, rival: np.ndarray) -> np.ndarray:
-    met = np.array([board.showdown.unblocked(sample) for sample in rival])
-    if len(node.live) == 1:
-        return met * (node.pot * (seat in node.live) - node.put_in[seat])
-    won = np.array([board.showdown.winnings(sample, node.pot, seat == node.odd_chip) for sample in rival])
-    return won - met * node.put_in[seat]

@@ -10,6 +10,7 @@ from rich.text import Text
 from omaha_env.plumbing import encodable, printable
 from omaha_experiments.attacks import wording
 from omaha_experiments.cli.app import console
+from omaha_experiments.studies import views
 
 _KINDS = {"round-robin": "Round robin", "ring": "Ring games", "field": "Each agent against the field"}
 _STYLES = {
@@ -139,18 +140,20 @@ def _training_notes(attack: dict[str, Any]) -> list[str]:
 
 
 def _study(results: dict[str, Any]) -> None:
-    names = list(dict.fromkeys(name for arm in results["arms"] for name in arm["figures"]))
-
     def entry(figure: dict[str, Any] | None) -> str:
         return "" if figure is None else _with_margin(figure["mean"], figure["ci95"])
 
-    rows = ([arm["arm"], *(entry(arm["figures"].get(n)) for n in names), str(arm["seeds"])] for arm in results["arms"])
-    _table(f"In {results['unit']}, with 95% intervals across seeds", ["Arm", *names, "Seeds"], rows)
+    for game, own in views.by_game(results):
+        names, title = views.figure_names(own), f"{results['unit']}, with 95% intervals across seeds"
+        rows = ([arm["arm"], *(entry(arm["figures"].get(n)) for n in names), str(arm["seeds"])] for arm in own["arms"])
+        _table(f"{game}: {title}" if game else f"In {title}", ["Arm", *names, "Seeds"], rows)
 
 
 def _failure(failure: dict[str, Any]) -> str:
     if "arm" in failure:
-        return f"The arm {failure['arm']} failed with seed {failure['seed']}: {failure['error']}"
+        arm = failure["arm"] + (f" in {failure['game']}" if "game" in failure else "")
+        who = f"{failure['agent']} is left out of the arm {arm}, where it" if "agent" in failure else f"The arm {arm}"
+        return f"{who} failed with seed {failure['seed']}: {failure['error']}"
     text, hand = f"{failure['agent']} failed and is left out: {failure['error']}", failure["hand"]
     if hand is None:
         return text

@@ -18,7 +18,9 @@ def run(
     overrides: Annotated[list[str] | None, typer.Argument(help="key=value, such as train.decisions=1e6.")] = None,
     out: Annotated[Path | None, typer.Option(help="The run's folder; by default, under runs/.")] = None,
     seed: Annotated[int | None, typer.Option(help="Short for seed=N.")] = None,
-    extend: Annotated[bool, typer.Option("--extend", help="Train the run in FOLDER on, to a larger budget.")] = False,
+    extend: Annotated[
+        bool, typer.Option("--extend", help="Add budget to FOLDER, or seeds or arms to a study.")
+    ] = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     trust_code: TrustCode = False,

@@ -6,7 +6,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from omaha_env.plumbing import brief, suggest
-from omaha_experiments.config.train import POLICY_GRADIENT, TrainSection
+from omaha_experiments.config.algorithms import POLICY_GRADIENT
+from omaha_experiments.config.train import TrainSection
 
 TARGET = "target"
 KEYS = (

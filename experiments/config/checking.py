@@ -11,9 +11,10 @@ from omaha_env.encodings import encoder_for
 from omaha_env.game import check_copyable
 from omaha_env.plumbing import names_code
 from omaha_experiments.attacks.choosing import choose_attacks
+from omaha_experiments.config.algorithms import ALGORITHMS, LATEST, PAST, SB3
 from omaha_experiments.config.draft import Draft
 from omaha_experiments.config.schema import Config, TournamentSection
-from omaha_experiments.config.train import ALGORITHMS, LATEST, PAST, TrainSection
+from omaha_experiments.config.train import TrainSection
 from omaha_experiments.entrants import MAX_ENTRANTS, check_can_play, load_entrants
 from omaha_experiments.tournaments.director import check_length
 
@@ -33,7 +34,7 @@ def _check_algorithm(train: TrainSection) -> bool:
     """Returns whether it is a `Learner`, and not a training function."""
     from omaha_experiments.training.trainer import algorithm_of, is_learner
 
-    if train.algorithm in ALGORITHMS:
+    if train.algorithm in SB3:  # which takes seconds to import
         return True
     if not callable(algorithm := algorithm_of(train)):
         raise ValueError(f"{train.algorithm} must name a Learner or a function, as in file.py:Mine or file.py:train.")
@@ -54,6 +55,7 @@ def _check_algorithm(train: TrainSection) -> bool:
 def _check_train(draft: Draft, train: TrainSection, rules: Rules, here: bool, resuming: bool, in_study: bool) -> None:
     from omaha_experiments.training.head_start import check_start  # torch is slow to import
     from omaha_experiments.training.networks import check_device, check_network
+    from omaha_experiments.training.trainer import algorithm_of
 
     with _about(draft, "train", "opponents"):
         check_can_play(
@@ -65,7 +67,8 @@ def _check_train(draft: Draft, train: TrainSection, rules: Rules, here: bool, re
         if train.evaluation.attack is not None:
             choose_attacks([train.evaluation.attack], load(_STAND_IN), rules)
     with _about(draft, "train", "algorithm"):
-        is_learner = _check_algorithm(train)
+        if (is_learner := _check_algorithm(train)) and train.algorithm not in SB3:
+            algorithm_of(train).check(rules, train)
     with _about(draft, "train", "encoding"):
         own = callable(encoder_for(train.find_encoding(), rules).encoding)
         if own and not names_code(train.encoding) and (in_study or not here or train.workers > 1):

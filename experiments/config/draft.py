@@ -1,9 +1,10 @@
 """Settings before they are checked, each with the place that it came from."""
 
 import copy
+import functools
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, get_args
 
@@ -11,10 +12,10 @@ from pydantic import ValidationError
 
 from omaha_agents import BUILT_IN
 from omaha_env.plumbing import brief, names_code, suggest
+from omaha_experiments.config.algorithms import ALGORITHMS, CFR, LATEST, PAST, one_spelling
 from omaha_experiments.config.fields import Section
 from omaha_experiments.config.schema import FORMAT, Config
 from omaha_experiments.config.shipped import shipped
-from omaha_experiments.config.train import ALGORITHMS, LATEST, PAST
 from omaha_experiments.config.yaml_data import Blank
 from omaha_experiments.entrants import label_of
 
@@ -24,6 +25,9 @@ _AGENT_LISTS = (("tournament", "agents"), ("tournament", "field"), ("train", "ev
 _ONE_AGENT = (("train", "start"), ("exploit", "agent"), ("train", "algorithm"))
 _OWN_CODE = (("train", "encoding"), ("train", "network"))
 _DECISIONS, _MINUTES, _WORKERS = (("train", key) for key in ("decisions", "minutes", "workers"))
+_EVERY = ("train", "evaluation", "every")
+_REPLACES = {_DECISIONS: _MINUTES, _EVERY: ("train", "evaluation", "points")}
+_COUNTS = (_DECISIONS, _EVERY, ("train", "snapshot_every"), ("train", "checkpoint_every"))
 _OPPONENTS = ("train", "opponents")
 
 
@@ -130,7 +134,7 @@ def _study_paths(key: Key, value: Any, source: str, folder: Path) -> Any:
 
     if key[0] != "study" or not isinstance(value, dict):
         return value
-    if key[1] == "arms":
+    if key[1] in ("arms", "games"):
         return {
             arm: {name: anchor(name, choice) for name, choice in (own or {}).items()}
             if isinstance(own, dict | None)
@@ -156,18 +160,38 @@ class Draft:
         if isinstance(version, int) and version > FORMAT:
             raise ValueError(f"{source} is a config of format {version}, and this release reads {FORMAT}: upgrade.")
         settings, before = flatten(data, source, folder), self._data.get("train", {}).get("algorithm")
-        if _DECISIONS in dict(settings):  # a budget replaces the one before it, of either kind
-            if dict(settings).get(_MINUTES) is not None:
-                raise ValueError(f"{source}: give train.decisions or train.minutes, and not both.")
-            draft._data.get("train", {}).pop("minutes", None)
+        if _DECISIONS in dict(settings) and dict(settings).get(_MINUTES) is not None:
+            raise ValueError(f"{source}: give train.decisions or train.minutes, and not both.")
+        for key in _REPLACES.keys() & dict(settings):
+            draft._unset(_REPLACES[key])
         for key, value in settings:
             draft._set(key, copy.deepcopy(value))
             draft._sources[key] = source
-        changed = before not in (None, draft._data.get("train", {}).get("algorithm"))
-        if changed and draft._sources.get(_WORKERS) in shipped():  # they were for our algorithm; a user's own stay
-            draft._data.get("train", {}).pop("workers", None)
-            draft._sources.pop(_WORKERS, None)
+        if (algorithm := draft._data.get("train", {}).get("algorithm")) != before:
+            # A shipped config meant these for its own algorithm. What the user set stays.
+            for key in [_WORKERS] * (before is not None) + [*_COUNTS] * (one_spelling(str(algorithm)) == CFR):
+                if draft._sources.get(key) in shipped().keys() - {source}:
+                    draft._unset(key)
         return draft
+
+    def _unset(self, key: Key) -> None:
+        functools.reduce(lambda data, name: data.get(name, {}), key[:-1], self._data).pop(key[-1], None)
+        self._sources.pop(key, None)
+
+    def credited(self, keys: Iterable[str], source: str) -> "Draft":
+        """A copy in which these settings keep their values, but came from `source`."""
+        draft = copy.deepcopy(self)
+        draft._sources |= {tuple(key.split(".")): source for key in keys}
+        return draft
+
+    def to_data(self) -> dict[str, Any]:
+        """What a folder's config.yaml holds. A study leaves `train`'s defaults out, since they vary with its arms."""
+        data = self.validate().to_data()
+        if "study" in data and "train" in data:
+            given, evaluation = self._data["train"], data["train"]["evaluation"]
+            data["train"]["evaluation"] = {key: evaluation[key] for key in given.get("evaluation", {})}
+            data["train"] = {key: value for key, value in data["train"].items() if key in given}
+        return data
 
     def _set(self, key: Key, value: Any) -> None:
         data, section = self._data, Config

@@ -152,10 +152,12 @@ Choices = Annotated[list[Any], BeforeValidator(as_list), Field(min_length=1)]
 
 
 class StudySection(Section):
-    """Repeats the run for each arm and seed. `arms`, `grid` and `random` multiply."""
+    """Repeats the run for each arm and seed. `games`, `arms`, `grid` and `random` multiply."""
 
     arms: dict[str, dict[str, Any]] = {}
     """Named arms, each with its overrides: `{small: {train.network: [64]}}`."""
+    games: dict[str, dict[str, Any]] = {}
+    """Named overrides too, but arms are compared only within each: `{six seats: {rules.seats: 6}}`."""
     grid: dict[str, Choices] = {}
     """Every combination of these values: `{train.encoding: [cards, strength]}`."""
     random: dict[str, Between | Choices] = {}

@@ -8,6 +8,19 @@ from omaha_env import Actions, Rules
 from omaha_env.encodings import Encoding, encoder_for
 from omaha_env.plumbing import brief, import_named, names_code, one_of, whole
 from omaha_experiments.attacks.registry import UNTRAINED
+from omaha_experiments.config.algorithms import (
+    ALGORITHMS,
+    DEFAULTS,
+    LATEST,
+    PAST,
+    POLICY_GRADIENT,
+    PSRO,
+    SB3,
+    TRANSFORMER,
+    USED_BY,
+    one_spelling,
+    with_defaults,
+)
 from omaha_experiments.config.fields import (
     Agents,
     Decisions,
@@ -22,43 +35,8 @@ from omaha_experiments.config.fields import (
     read_bet_sizes,
 )
 
-POLICY_GRADIENT = "regularised-pg"
-ALGORITHMS = ("maskable-ppo", "ppo", "a2c", "dqn", POLICY_GRADIENT)
-LATEST, PAST = "latest", "past"  # the learner's own selves, among its opponents
 MAX_ROLLOUT = 2**21
 _MAX_WEIGHTS = 10**8
-_SB3 = ALGORITHMS[:-1]
-TRANSFORMER = "transformer"
-_SB3_KEYS = ("clip",)
-_POLICY_GRADIENT_KEYS = (
-    "pull",
-    "last_entropy",
-    "exploration",
-    "remove_luck",
-    "games",
-    "critic",
-    "sample_share",
-    "precision",
-)
-POLICY_GRADIENT_DEFAULTS: dict[str, Any] = {
-    "encoding": "compact",
-    "opponents": {LATEST: 1.0},
-    "network": [128, 128, 64],
-    "critic": [64, 64],
-    "tables": 2048,
-    "rollout": 4,
-    "batch_size": 2048,
-    "epochs": 1,
-    "learning_rate": 0.01,
-    "entropy": 0.03,
-    "gae_lambda": 0.7,
-}
-# Its passes are dear beside playing, so it takes more and smaller steps, on the decisions that matter.
-TRANSFORMER_DEFAULTS: dict[str, Any] = {"encoding": "tokens", "tables": 512, "batch_size": 512, "sample_share": 0.5}
-
-
-def _one_spelling(algorithm: str) -> str:
-    return algorithm.strip().lower().replace("_", "-").replace("ized", "ised")
 
 
 class EvaluationSection(Section):
@@ -68,6 +46,8 @@ class EvaluationSection(Section):
     """Each is met alone, always on the same deals; `[]` turns the matches off."""
     every: Decisions = 200_000
     """Decisions between evaluations. There is also one at the end."""
+    points: Annotated[int, *count(1, 10_000)] | None = None
+    """In place of `every`: this many evaluations, evenly spread over the budget."""
     hands: Hands = 4000
     """Hands against each opponent."""
     attack: Annotated[Literal[UNTRAINED], choice(*UNTRAINED)] | None = None  # type: ignore[valid-type]
@@ -77,10 +57,10 @@ class EvaluationSection(Section):
 
 
 class TrainSection(Section):
-    """Trains an agent, which later stages call `trained`. regularised-pg has other defaults: see docs/self-play.md."""
+    """Trains an agent, which later stages call `trained`. These defaults are SB3's: see docs/algorithms.md."""
 
     algorithm: str = "maskable-ppo"
-    """regularised-pg, maskable-ppo, ppo, a2c, dqn, or your own `Learner` or function, as in `file.py:Mine`."""
+    """regularised-pg, nfsp, deep-cfr, psro, cfr, maskable-ppo, ppo, a2c, dqn, or your own, as in `file.py:Mine`."""
     decisions: Decisions = 1_000_000
     """The budget, in the learner's decisions, rounded up to whole rollouts."""
     minutes: Annotated[Number, Field(gt=0, le=10**6)] | None = None
@@ -96,7 +76,7 @@ class TrainSection(Section):
     snapshot_every: Decisions = 100_000
     """Decisions between snapshots, which join the pool and are saved under `snapshots/`."""
     pool: Annotated[int, *count(1, 200)] = 10
-    """How many of the newest snapshots `past` draws from."""
+    """How many of the newest snapshots `past` draws from; for psro, the most policies in its population."""
     start: str | None = None
     """`champion`, or an agent or run folder, whose weights the policy starts from."""
     network: Widths | str = [128, 64]
@@ -104,7 +84,7 @@ class TrainSection(Section):
     network_options: dict[str, Any] = {}
     """Keywords for a module, which is built as `Net(inputs, outputs, **network_options)`."""
     critic: Widths | None = None
-    """For regularised-pg: the widths of a critic that reads `compact`; null takes the policy's widths and encoding."""
+    """For regularised-pg and psro: the widths of a critic that reads `compact`; null takes the policy's widths."""
     tables: Annotated[int, *count(1, 2**16)] = 1024
     """Tables played at once."""
     rollout: Annotated[int, *count(1, 2**16)] = 16
@@ -112,7 +92,7 @@ class TrainSection(Section):
     batch_size: Annotated[int, *count(2, MAX_ROLLOUT)] = 1024
     """Decisions in one gradient step. A2C takes the whole rollout."""
     epochs: Annotated[int, *count(1, 100)] = 2
-    """Passes over each rollout. For DQN, how often a decision is replayed on average."""
+    """Passes over each rollout. For DQN, nfsp and deep-cfr, how often a decision is replayed on average."""
     learning_rate: Annotated[Number, Field(gt=0, le=1)] = 1e-3
     """It falls in a straight line to a tenth of this; for regularised-pg, to 0.03 of it."""
     entropy: Annotated[Number, Field(ge=0, le=10)] = 0.02
@@ -128,15 +108,25 @@ class TrainSection(Section):
     last_entropy: Annotated[Number, Field(gt=0, le=1)] = 0.03
     """For regularised-pg: the share of `entropy` that is left at the end. It falls by a steady factor."""
     exploration: Annotated[Number, Field(ge=0, le=1)] = 0.01
-    """For regularised-pg: the share of training moves made at random. It falls to 0.3 of this."""
+    """For regularised-pg and nfsp: the share of training moves made at random. It falls to 0.3 of this."""
     remove_luck: bool = True
-    """For regularised-pg: take the luck of the board out of the returns, as tournaments do."""
+    """For regularised-pg, nfsp and psro: take the luck of the board out of the returns, as tournaments do."""
     sample_share: Annotated[Number, Field(gt=0, le=1)] = 1.0
     """For regularised-pg: the share of a rollout that each epoch learns from. Decisions that matter are likeliest."""
     precision: Annotated[Literal["float32", "bfloat16"], choice("float32", "bfloat16")] = "float32"
     """For regularised-pg: float32, or bfloat16 for the networks' arithmetic, which only some hardware does faster."""
     games: Annotated[list[dict[str, Any]], Field(max_length=100)] = []
     """For regularised-pg: changes to `rules` that share the tables, as in `[{}, {seats: 6}]`; `{}` changes none."""
+    memory: Annotated[int, *count(100, 10**8)] = 400_000
+    """For nfsp and deep-cfr: the decisions that a reservoir holds."""
+    anticipatory: Annotated[Number, Field(ge=0, le=1)] = 0.1
+    """For nfsp: the share of hands in which an opponent plays the best response, and not the average policy."""
+    response_decisions: Decisions = 40_000
+    """For psro: the training of each best response."""
+    meta_hands: Hands = 2000
+    """For psro: hands between each two policies, rounded up to a multiple of `tables`."""
+    meta_solver: Annotated[Literal["nash", "uniform"], choice("nash", "uniform")] = "nash"
+    """For psro: nash, or uniform for fictitious play."""
     checkpoint_every: Decisions = 200_000
     """Decisions between checkpoints."""
     evaluation: EvaluationSection = EvaluationSection()
@@ -150,20 +140,14 @@ class TrainSection(Section):
     @model_validator(mode="before")
     @classmethod
     def _defaults_of_the_algorithm(cls, data: Any) -> Any:
-        named = data.get("algorithm") if isinstance(data, dict) else None
-        ours = isinstance(named, str) and _one_spelling(named) == POLICY_GRADIENT
-        network = data.get("network") if isinstance(data, dict) else None
-        reads_tokens = isinstance(network, str) and network.strip().lower() == TRANSFORMER
-        if ours:
-            return POLICY_GRADIENT_DEFAULTS | (TRANSFORMER_DEFAULTS if reads_tokens else {}) | data
-        return {"encoding": "tokens"} | data if reads_tokens else data
+        return with_defaults(data) if isinstance(data, dict) else data
 
     @field_validator("algorithm")
     @classmethod
     def _known_algorithm(cls, value: str) -> str:
         if names_code(value):
             return value
-        return one_of(_one_spelling(value), ALGORITHMS, "Unless it is `my_package:train`, it")
+        return one_of(one_spelling(value), ALGORITHMS, "Unless it is `my_package:train`, it")
 
     @field_validator("encoding", mode="before")
     @classmethod
@@ -221,13 +205,13 @@ class TrainSection(Section):
         named = isinstance(self.network, str)
         if self.network_options and not named:
             raise ValueError("network_options are for `transformer` or a module of your own, and not for widths.")
-        if named and self.algorithm in _SB3:
+        if named and self.algorithm in SB3:
             raise ValueError(
                 f"{self.algorithm} takes only widths as its network: for {self.network}, use {POLICY_GRADIENT}."
             )
-        if named and self.algorithm == POLICY_GRADIENT and self.critic is None:
+        if named and self.algorithm in (POLICY_GRADIENT, PSRO) and self.critic is None:
             raise ValueError("A null critic takes the policy's widths, so with a module give critic its own: [64, 64].")
-        if self.workers > 1 and self.algorithm in _SB3:
+        if self.workers > 1 and self.algorithm in ALGORITHMS and self.algorithm != POLICY_GRADIENT:
             raise ValueError(f"{self.algorithm} learns in one process: set workers to 1, or use {POLICY_GRADIENT}.")
         if self.options and self.algorithm in ALGORITHMS:
             raise ValueError(f"options are for an algorithm of your own; {self.algorithm} takes none.")
@@ -237,8 +221,12 @@ class TrainSection(Section):
     def _nothing_is_ignored(self) -> Self:
         if self.algorithm == POLICY_GRADIENT and self.discount not in (None, 1):
             raise ValueError(f"{POLICY_GRADIENT} learns each hand by itself, so it takes no discount.")
-        others = _SB3_KEYS if self.algorithm == POLICY_GRADIENT else _POLICY_GRADIENT_KEYS
-        unused = [key for key in others if getattr(self, key) != TrainSection.model_fields[key].default]
+        usual = {key: field.default for key, field in TrainSection.model_fields.items()} | DEFAULTS.get(
+            self.algorithm, {}
+        )
+        unused = [
+            key for key, users in USED_BY.items() if self.algorithm not in users and getattr(self, key) != usual[key]
+        ]
         if unused and self.algorithm in ALGORITHMS:
             raise ValueError(f"{self.algorithm} has no use for {' or '.join(unused)}: check train.algorithm.")
         return self

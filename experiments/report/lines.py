@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from omaha_experiments.attacks.in_training import EXPLOITABILITY, MARGIN
+from omaha_experiments.studies import views
 
 Rows = Sequence[Mapping[str, float]]
 MOST_POINTS = 400
 _LARGEST = 1e100  # beyond it a value has diverged, and would overflow an axis
-_BOOKKEEPING = ("decisions", "seconds", "hands", EXPLOITABILITY, MARGIN)
+_BOOKKEEPING = ("decisions", "played", "seconds", "hands", EXPLOITABILITY, MARGIN)
 # Okabe and Ito's colours, less the yellow that is lost on white. Their number is prime to that of the dashes.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222")
 _DASHES = ((), (4, 1.5), (1, 1.3), (5, 1.3, 1, 1.3), (9, 2), (4, 1.2, 1, 1.2, 1, 1.2))
@@ -105,8 +106,11 @@ def training(metrics: Rows) -> list[Line]:
     ]
 
 
-def arm_curves(arms: Sequence[Mapping[str, Any]], key: str = "curve") -> list[Line]:
-    def point(at: Mapping[str, Any]) -> tuple[float, float, float]:
-        return at["decisions"], at["mean"], at["ci95"][1] - at["mean"] if at["ci95"] else np.nan
+def arm_curves(results: Mapping[str, Any], key: str, axis: str, names: Sequence[str]) -> list[Line]:
+    """Best first. An arm's place among `names` gives its pen."""
 
-    return [_line(arm["arm"], index, [*map(point, arm[key])]) for index, arm in enumerate(arms) if arm.get(key)]
+    def point(at: Mapping[str, Any]) -> tuple[float, float, float]:
+        return at[axis], at["mean"], at["ci95"][1] - at["mean"] if at["ci95"] else np.nan
+
+    arms = (arm for arm in views.ranked(results) if arm.get(key))
+    return [_line(arm["arm"], names.index(arm["arm"]), [*map(point, arm[key])]) for arm in arms]

@@ -10,7 +10,8 @@ import jinja2
 
 from omaha_env.plumbing import printable, write_whole
 from omaha_experiments.attacks import wording
-from omaha_experiments.report import arms, charts, lines, numbers, tables
+from omaha_experiments.report import charts, lines, numbers, tables
+from omaha_experiments.studies import views
 
 
 def _as_text(value: Any) -> Any:
@@ -30,7 +31,7 @@ def _template() -> jinja2.Template:
     )
     for function in (numbers.signed, numbers.margin, numbers.span, numbers.count, numbers.share):
         environment.filters[function.__name__] = function
-    environment.globals.update(arms=arms, charts=charts, lines=lines, tables=tables, wording=wording)
+    environment.globals.update(arms=views, charts=charts, lines=lines, tables=tables, wording=wording)
     return environment.get_template("page.html.jinja")
 
 

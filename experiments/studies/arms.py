@@ -20,6 +20,7 @@ class Arm(NamedTuple):
     name: str
     settings: dict[str, Any]
     config: Config  # for the study's first seed
+    game: str = ""
 
 
 def _draw(key: str, choices: Between | list[Any], rng: np.random.Generator) -> Any:
@@ -31,7 +32,8 @@ def _draw(key: str, choices: Between | list[Any], rng: np.random.Generator) -> A
     return min(max(math.floor(value) if whole else float(f"{value:.3g}"), choices.low), choices.high)
 
 
-def _combinations(study: StudySection, seed: int) -> list[tuple[str, dict[str, Any]]]:
+def combinations(study: StudySection, seed: int) -> list[tuple[str, dict[str, Any]]]:
+    """Each arm's name and settings."""
     rng = np.random.default_rng(seed_key(seed, "study"))
     draws = [{key: _draw(key, choices, rng) for key, choices in study.random.items()} for _ in range(study.samples)]
     grid = [dict(zip(study.grid, values, strict=True)) for values in itertools.product(*study.grid.values())]
@@ -47,17 +49,21 @@ def _combinations(study: StudySection, seed: int) -> list[tuple[str, dict[str, A
 
 def _refuse_excess(draft: Draft, study: StudySection) -> None:
     arms = max(len(study.arms), 1) * math.prod(map(len, study.grid.values())) * (study.samples if study.random else 1)
+    arms *= max(len(study.games), 1)
     if arms * study.seeds > MAX_RUNS:
         size = f"{arms * study.seeds:,}" if arms < 10**15 else "too many"
         raise ValueError(f"{draft.where('study')}: it asks for {size} runs, and the limit is {MAX_RUNS:,}.")
     keys = [*study.grid, *study.random, *{key for own in study.arms.values() for key in own}]
+    keys += {key for own in study.games.values() for key in own}
     for key in keys:
         if key.partition(".")[0].strip().lower() in ("study", "seed", "extends", "format"):
             raise ValueError(f"{draft.where('study')}: {key} cannot be varied. For several seeds, set study.seeds.")
         if draft.overridden(key):
             raise ValueError(f"{key} is overridden, but the study varies it: override study.grid, or edit the study.")
         if keys.count(key) > 1:
-            raise ValueError(f"{draft.where('study')}: {key} is varied by more than one of arms, grid and random.")
+            raise ValueError(
+                f"{draft.where('study')}: {key} is varied by more than one of games, arms, grid and random."
+            )
 
 
 def _against_common_opponents(draft: Draft, source: str) -> Draft:
@@ -76,9 +82,15 @@ def spread(draft: Draft, here: bool) -> list[Arm]:
     study = config.study if config.study.random else config.study.model_copy(update={"samples": 1})
     _refuse_excess(draft, study)
     arms = []
-    for name, settings in _combinations(study, config.seed):
-        source = f"{draft.where('study')}: the arm {name!r}"
-        own = draft.update({"study": False}, source, Path()).update(settings, source, Path())
+    for (game, of_game), (name, settings) in itertools.product(
+        (study.games or {"": {}}).items(), combinations(study, config.seed)
+    ):
+        source = f"{draft.where('study')}: the arm {name!r}" + (f" in {game!r}" if game else "")
+        own = (
+            draft.update({"study": False}, source, Path())
+            .update(of_game, source, Path())
+            .update(settings, source, Path())
+        )
         own.name = source
-        arms.append(Arm(name, settings, check(_against_common_opponents(own, source), here, in_study=True)))
+        arms.append(Arm(name, settings, check(_against_common_opponents(own, source), here, in_study=True), game))
     return arms

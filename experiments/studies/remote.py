@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from omaha_agents import load
 from omaha_env.game import has_memory
 from omaha_env.plumbing import PARTIAL, write_whole
+from omaha_experiments.config.algorithms import ALGORITHMS, LATEST, PAST
 from omaha_experiments.config.schema import Config
-from omaha_experiments.config.train import ALGORITHMS, LATEST, PAST
 from omaha_experiments.run_folder import LOCK, RESULTS, VERSIONS
 from omaha_experiments.studies.child import run_in_child
 

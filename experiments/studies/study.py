@@ -1,79 +1,120 @@
-"""Runs a study from start to finish."""
+"""Runs a study from start to finish, or what an extension adds to one."""
 
-import re
+import itertools
+import logging
+import shutil
 from pathlib import Path
 from typing import Any
 
-from omaha_env import Freezeout
-from omaha_env.plumbing import write_whole
+from omaha_experiments import resuming
 from omaha_experiments.config.draft import Draft
 from omaha_experiments.config.schema import Config
 from omaha_experiments.progress import progress_bar
-from omaha_experiments.run_folder import RESULTS, claim, read_json, started_with, write_json
-from omaha_experiments.spreadsheets import read_metrics
+from omaha_experiments.run_folder import (
+    BUDGETS,
+    CONFIG,
+    RESULTS,
+    change_config,
+    claim,
+    differences,
+    read_json,
+    started_with,
+    write_json,
+)
 from omaha_experiments.stages import head_of, is_finished
-from omaha_experiments.studies.arms import Arm, spread
+from omaha_experiments.studies.arms import spread
 from omaha_experiments.studies.launching import Run, carry_out
-from omaha_experiments.studies.summary import summarise_arm, summary_csv, verdicts
+from omaha_experiments.studies.layout import find_places, known_places, note_places, runs_of
+from omaha_experiments.studies.outputs import OUTPUTS, without_times, write_outputs
+from omaha_experiments.studies.records import record_of
+from omaha_experiments.studies.summary import summarise
 
-
-def _runs(arm: Arm, number: int, seeds: int, folder: Path) -> list[Run]:
-    name = f"{number}-" + re.sub(r"[^a-z0-9]+", "-", arm.name.lower())[:40].strip("-")
-    own_seeds = range(arm.config.seed, arm.config.seed + seeds)
-    folders = [folder / "arms" / name / f"seed-{seed}" for seed in own_seeds]
-    config = started_with(folders[0]) or arm.config  # whose defaults may have been retuned since
-    return [Run(config.model_copy(update={"seed": seed}), path) for seed, path in zip(own_seeds, folders, strict=True)]
+_log = logging.getLogger(__name__)
 
 
 def _is_done(run: Run) -> bool:
     return is_finished(run.config, read_json(run.folder / RESULTS)) and (run.folder / "report.html").exists()
 
 
-def _summarise(
-    arm: Arm, runs: list[Run], errors: dict[Path, str | None], failures: list[dict[str, Any]]
-) -> dict[str, Any]:
-    finished, metrics = {}, []
-    for run in runs:
-        results = read_json(run.folder / RESULTS)
-        fouls = [f"{failure['agent']} failed: {failure['error']}" for failure in results.get("failures", [])]
-        if error := errors.get(run.folder) or "; ".join(fouls):
-            failures.append({"arm": arm.name, "seed": run.config.seed, "error": error})
-        else:
-            finished[run.config.seed] = results
-            metrics.append(read_metrics(run.folder))
-    return summarise_arm(arm, finished, metrics)
+def _check_growth(started: Config, config: Config) -> None:
+    changed = differences(started.to_data(), config.to_data())
+    if fixed := [key for key in changed if not key.startswith(("study.", *BUDGETS))]:
+        raise ValueError(
+            f"--extend adds seeds, arms or budget to a study. With another {', '.join(fixed)}, its new runs could not "
+            "be compared with the old: add an arm that sets that, or begin a new study."
+        )
+
+
+def _keep_outputs(folder: Path) -> None:
+    if (folder / RESULTS).exists():
+        earlier = next(path for number in itertools.count(1) if not (path := folder / "earlier" / str(number)).exists())
+        earlier.mkdir(parents=True)
+        shutil.copy(folder / CONFIG, earlier)
+        for name in (name for name in (*OUTPUTS, RESULTS) if (folder / name).exists()):
+            (folder / name).replace(earlier / name)
+
+
+def _has_other_budget(run: Run) -> bool:
+    return (started := started_with(run.folder)) is not None and started.to_data() != run.config.to_data()
+
+
+def _finish_runs(runs: list[Run], workers: int | None, scheduler: str | None, progress: bool) -> dict[Path, str | None]:
+    """Returns why any failed."""
+    to_do, errors = [run for run in runs if not _is_done(run)], dict[Path, str | None]()
+    with progress_bar("Study", progress) as update:
+
+        def on_end(run: Run, error: str | None) -> None:
+            errors[run.folder] = error
+            done = len(runs) - len(to_do) + len(errors)
+            update(done / len(runs), f"{done} of {len(runs)} runs")
+
+        carry_out(to_do, workers, scheduler, on_end)
+    return errors
 
 
 def run_study(
-    draft: Draft, folder: Path, workers: int | None, scheduler: str | None, progress: bool, origin: dict[str, Any]
+    draft: Draft,
+    folder: Path,
+    workers: int | None,
+    scheduler: str | None,
+    progress: bool,
+    origin: dict[str, Any],
+    extend: bool = False,
 ) -> dict[str, Any]:
-    from omaha_experiments.report import write_report, write_study_figure  # matplotlib is slow to import
-
-    config, arms = draft.validate(), spread(draft, here=scheduler is None)
+    config = draft.validate()
     assert config.study is not None
-    runs = [_runs(arm, number, config.study.seeds, folder) for number, arm in enumerate(arms, 1)]
-    with claim(folder, config, origin):
+    started = (started_with(folder) if extend else None) or config
+    _check_growth(started, config)
+    arms = spread(draft, here=scheduler is None)
+    with claim(folder, started, origin, draft.to_data()):
+        places = find_places(folder, config, arms)
+        runs = [runs_of(folder, place, arm, config.study.seeds) for place, arm in zip(places, arms, strict=True)]
         every_run = [run for same_seed in zip(*runs, strict=True) for run in same_seed]
-        to_do, errors = [run for run in every_run if not _is_done(run)], dict[Path, str | None]()
-        with progress_bar("Study", progress) as update:
+        longer = [run for run in every_run if _has_other_budget(run)]
+        for run in longer:  # before anything changes
+            resuming.check_extension(run.folder, run.config)
+        note_places(folder, places)
+        if started.to_data() != config.to_data():
+            _keep_outputs(folder)
+            change_config(folder, config, draft.to_data())
+            if left := [place.arm for place in known_places(folder) if place not in places]:
+                _log.warning("These arms are no longer in the study, but keep their folders: %s.", ", ".join(left))
+        for run in longer:
+            resuming.extend(run.folder, run.config)
 
-            def on_end(run: Run, error: str | None) -> None:
-                errors[run.folder] = error
-                done = len(every_run) - len(to_do) + len(errors)
-                update(done / len(every_run), f"{done} of {len(every_run)} runs")
-
-            carry_out(to_do, workers, scheduler, on_end)
-
-        failures: list[dict[str, Any]] = []
-        summaries = [_summarise(arm, own, errors, failures) for arm, own in zip(arms, runs, strict=True)]
-        unit = "per cent of the buy-in" if isinstance(config.rules.build().session, Freezeout) else "bb/100"
-        results = head_of(config) | {"finished": [] if failures else ["study"], "unit": unit, "arms": summaries}
-        results |= {"verdicts": verdicts(summaries, unit), "failures": failures}
-        write_json(folder / RESULTS, results)
-        write_whole(folder / "summary.csv", summary_csv(summaries, failures))
-        write_study_figure(folder / "figure.pdf", results)
-        write_report(folder / "report.html", results, title=folder.resolve().name)
-    return results
+        errors = _finish_runs(every_run, workers, scheduler, progress)
+        records = [
+            record_of(run.folder, run.config, arm.game, arm.name, arm.settings, errors.get(run.folder))
+            for arm, own in zip(arms, runs, strict=True)
+            for run in own
+        ]
+        results = head_of(config) | summarise(records)
+        results["finished"] = [] if results["failures"] else ["study"]
+        if config.study.games:
+            results["game"] = ", ".join(config.study.games)
+        write_json(folder / RESULTS, without_times(results))
+        write_outputs(folder, records, results, folder.resolve().name)
+    return without_times(results)
 
 
 def run_on_cluster(config: Config, folder: Path, scheduler: str, origin: dict[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,10 @@ _TOLERANCE = 1e-9
 
 
 def nash_mix(payoffs: np.ndarray) -> np.ndarray:
-    """The equilibrium of an antisymmetric game that has the most entropy, so that copies share their weight."""
+    """The equilibrium of a symmetric zero-sum game, in which `payoffs[i, j]` is what `i` wins from `j`.
+
+    Of several it gives the one with most entropy, so that copies share their weight.
+    """
     size = len(payoffs)
     game = payoffs / max(np.abs(payoffs).max(), _TOLERANCE)
     corners: list[np.ndarray] = []

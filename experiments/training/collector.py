@@ -102,6 +102,15 @@ class Collector:
                     return batch
         raise ValueError(f"The policy had no decision in {_MAX_IDLE_ROUNDS:,} hands a table: give it a deeper stack.")
 
+    @property
+    def played(self) -> int:
+        """The decisions made at its tables so far, the opponents' too."""
+        return self._game.played
+
+    def payoffs(self) -> np.ndarray:
+        """(tables, seats): the big blinds that each seat won in the hands just collected, less any luck removed."""
+        return self._game.scores()
+
     def state_dict(self) -> dict[str, Any]:
         """For a checkpoint: the sessions and the random state. What opponents remember is not in it."""
         game = self._game

@@ -1,4 +1,4 @@
-"""The global random generators, from which SB3, dropout and users' algorithms draw."""
+"""The global state that training touches: random generators, torch's threads, and the handling of tiny floats."""
 
 import contextlib
 import random
@@ -45,3 +45,14 @@ def own_torch(threads: int) -> Iterator[None]:
             yield
     finally:
         restore_generators(states, cpu)
+
+
+@contextlib.contextmanager
+def flushing_denormals() -> Iterator[None]:
+    """Gradients of dead units and unlikely actions shrink into denormal floats, on which some processors crawl."""
+    before = not torch.tensor(1e-30).mul(1e-10).item()
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(before)

@@ -9,7 +9,8 @@ from omaha_agents import Champion, load
 from omaha_agents.networks import NetworkAgent, Transformer, layers_of
 from omaha_env import Rules
 from omaha_env.plumbing import brief
-from omaha_experiments.config.train import TRANSFORMER, TrainSection
+from omaha_experiments.config.algorithms import TRANSFORMER
+from omaha_experiments.config.train import TrainSection
 from omaha_experiments.training.networks import make_network
 
 _LIMIT_ACTIONS = [0, 1, -1]  # in limit, a network with bet sizes raises with its largest

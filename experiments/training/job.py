@@ -12,7 +12,8 @@ from omaha_agents import from_torch, load
 from omaha_env import Agent, Rules
 from omaha_env.plumbing import seed_key, whole
 from omaha_experiments.attacks.in_training import EXPLOITABILITY, measure_exploitability
-from omaha_experiments.config.train import LATEST, PAST, TrainSection
+from omaha_experiments.config.algorithms import LATEST, PAST
+from omaha_experiments.config.train import TrainSection
 from omaha_experiments.entrants import load_entrants
 from omaha_experiments.progress import Update
 from omaha_experiments.tournaments.director import tournament
@@ -123,7 +124,8 @@ class TrainingJob:
             self._clock.add(self._rows[-1].get("seconds", 0) if self._rows else 0)
         seconds, done = self._clock.seconds, decisions / self.decisions
         with self._clock.paused():
-            self._record(decisions, seconds, done, agent if self._is_due(decisions, done) else None, metrics)
+            is_due = self._is_due(decisions, self._reported / self.decisions, done)
+            self._record(decisions, seconds, done, agent if is_due else None, metrics)
 
     def _open_metrics(self, rows: Iterable[Row]) -> None:
         self._metrics = Metrics(self.folder, rows)
@@ -136,7 +138,9 @@ class TrainingJob:
     def _reported(self) -> int:
         return int(self._rows[-1][STEP]) if self._rows else 0
 
-    def _is_due(self, decisions: int, done: float) -> bool:
+    def _is_due(self, decisions: int, done_before: float, done: float) -> bool:
+        if (points := self.settings.evaluation.points) is not None:
+            return done >= 1 or int(points * done) > int(points * done_before)
         return done >= 1 or passed(self.settings.evaluation.every, self._reported, decisions)
 
     def _record(self, decisions: int, seconds: float, done: float, agent: Agent | None, metrics: Row) -> None:

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 import torch
 
-from omaha_env import Agent
+from omaha_env import Agent, Rules
+from omaha_experiments.training.collector import Collector
 
 if TYPE_CHECKING:
+    from omaha_experiments.config.train import TrainSection
     from omaha_experiments.training.job import TrainingJob
 
 
@@ -27,6 +29,10 @@ class Learner(ABC):
     def __init__(self, job: "TrainingJob") -> None:
         self.job = job
 
+    @staticmethod  # noqa: B027 (optional)
+    def check(rules: Rules, settings: "TrainSection") -> None:
+        """Raise a `ValueError` here to refuse a game or settings when the config is read, before any work."""
+
     @abstractmethod
     def learn(self, done: float) -> Mapping[str, float]:
         """Play one rollout and learn from it. `done` is the share of the budget spent. Returns a row of metrics."""
@@ -34,6 +40,15 @@ class Learner(ABC):
     @abstractmethod
     def agent(self) -> Agent:
         """The player as it stands, frozen."""
+
+    def played(self) -> int | None:
+        """The decisions of all seats, opponents too, since it was made; None if unknown. Curves compare by this.
+
+        By default, those of every `Collector` that is an attribute, or in a list that is.
+        """
+        parts = (part for value in vars(self).values() for part in (value if isinstance(value, list) else [value]))
+        counts = [part.played for part in parts if isinstance(part, Collector)]
+        return sum(counts) if counts else None
 
     def take_snapshot(self) -> None:  # noqa: B027 (optional)
         """Called every `snapshot_every` decisions, for an algorithm that keeps a pool of its earlier selves."""

@@ -28,7 +28,7 @@ class LearnerTables:
         self.encoder, self._compact = encoder_for(encoding, tables.rules), encoder_for("compact")
         self._privileged = None if privileged is None else one_of(privileged, ("strengths", "cards"), "privileged")
         self._remove_luck, self._luck = flag(remove_luck, "remove_luck"), Luck(tables, seed, _RUNOUTS)
-        self.lineup = Lineup([], len(tables), tables.rules.seats)
+        self.lineup, self.played = Lineup([], len(tables), tables.rules.seats), 0
         sample = Tables(tables.rules, 1, 0, None)
         sample.reset()
         self.encoder(sample.view())  # builds its look-up tables before any clock runs
@@ -52,6 +52,7 @@ class LearnerTables:
         return self._turn(step)
 
     def play(self, actions: np.ndarray) -> Turn:
+        self.played += len(actions)
         return self._turn(self.tables.play(self._moves[np.arange(len(actions)), actions], self._rows))
 
     def scores(self, rows: np.ndarray | None = None) -> np.ndarray:
@@ -82,6 +83,7 @@ class LearnerTables:
         seated, every = self.lineup.seated, np.arange(len(self.tables))
         while len(rows := every[(step.seat >= 0) & (seated[every, step.seat] != _LEARNER)]):
             moves = np.empty(len(every), np.int64)
+            self.played += len(rows)
             for index, agent, waiting in self.lineup.to_act(rows, step.seat[rows]):
                 try:
                     moves[waiting] = integers(

@@ -13,7 +13,7 @@ from omaha_env.plumbing import brief, write_whole
 from omaha_experiments.spreadsheets import csv_text, read_metrics
 
 Row = dict[str, float]
-STEP = "decisions"
+STEP, PLAYED = "decisions", "played"
 
 
 class Metrics:

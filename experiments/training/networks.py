@@ -16,7 +16,8 @@ from omaha_agents.networks import AsFloats, Transformer
 from omaha_env import Hand, Rules, View
 from omaha_env.encodings import Encoding, encoder_for
 from omaha_env.plumbing import brief, import_named
-from omaha_experiments.config.train import TRANSFORMER, TrainSection
+from omaha_experiments.config.algorithms import TRANSFORMER
+from omaha_experiments.config.train import TrainSection
 
 
 def mlp(widths: Sequence[int]) -> nn.Sequential:

@@ -1,6 +1,7 @@
 """The training stage of a run: the loop that drives any `Learner`, in each of its workers."""
 
 import contextlib
+import importlib
 import logging
 import tempfile
 from pathlib import Path
@@ -8,39 +9,48 @@ from typing import Any
 
 import torch
 
-from omaha_agents import save
+from omaha_agents import TabularAgent, save
 from omaha_agents.networks import NetworkAgent
 from omaha_env import Agent, Rules
 from omaha_env.game import check_agent
 from omaha_env.plumbing import import_named, seed_key
-from omaha_experiments.config.train import ALGORITHMS, POLICY_GRADIENT, TrainSection
+from omaha_experiments.config.algorithms import ALGORITHMS, CFR, DEEP_CFR, NFSP, POLICY_GRADIENT, PSRO
+from omaha_experiments.config.train import TrainSection
 from omaha_experiments.progress import progress_bar
 from omaha_experiments.stopping import StopRequest
 from omaha_experiments.training.checkpoints import latest_checkpoint, save_checkpoint
-from omaha_experiments.training.generators import generator_states, own_torch, restore_generators, seed_generators
+from omaha_experiments.training.generators import (
+    flushing_denormals,
+    generator_states,
+    own_torch,
+    restore_generators,
+    seed_generators,
+)
 from omaha_experiments.training.job import TrainingJob, passed
 from omaha_experiments.training.launching import LocalWorkers, compile_share
 from omaha_experiments.training.learner import Learner
-from omaha_experiments.training.metrics import stored_rows
+from omaha_experiments.training.metrics import PLAYED, stored_rows
 from omaha_experiments.training.networks import check_device
 from omaha_experiments.training.states import flatten
 from omaha_experiments.training.workers import WorkerLost, Workers
 
 _log = logging.getLogger(__name__)
+_LEARNERS = {
+    POLICY_GRADIENT: "training.policy_gradient.learner:PolicyGradientLearner",
+    NFSP: "algorithms.nfsp:NFSP",
+    DEEP_CFR: "algorithms.deep_cfr:DeepCFR",
+    PSRO: "algorithms.psro:PSRO",
+    CFR: "algorithms.cfr:CFR",
+}
 _MOST_DECISIONS = 10**10  # what the names of snapshots allow for, where the budget is in minutes
 
 
 def algorithm_of(settings: TrainSection) -> Any:
     """A kind of `Learner`, or a user's training function."""
-    if settings.algorithm == POLICY_GRADIENT:
-        from omaha_experiments.training.policy_gradient.learner import PolicyGradientLearner
-
-        return PolicyGradientLearner
-    if settings.algorithm in ALGORITHMS:
-        from omaha_experiments.training.sb3.learner import SB3Learner  # SB3 takes seconds to import
-
-        return SB3Learner
-    return import_named(settings.algorithm)[1]
+    if settings.algorithm not in ALGORITHMS:
+        return import_named(settings.algorithm)[1]
+    module, name = _LEARNERS.get(settings.algorithm, "training.sb3.learner:SB3Learner").split(":")
+    return getattr(importlib.import_module(f"omaha_experiments.{module}"), name)  # SB3 takes seconds to import
 
 
 def is_learner(algorithm: Any) -> bool:
@@ -65,7 +75,7 @@ def _check_storable(learner: Learner) -> None:
         ]
         if left_out:
             _log.warning("Checkpoints leave out the learner's %s: write state_dict to keep that.", ", ".join(left_out))
-    if isinstance(agent := check_agent(learner.agent()), NetworkAgent):
+    if isinstance(agent := check_agent(learner.agent()), NetworkAgent | TabularAgent):
         with tempfile.TemporaryDirectory() as folder:
             save(agent, folder)
 
@@ -102,7 +112,8 @@ def _ready_learner(job: TrainingJob, checkpoint: dict[str, Any] | None) -> Learn
 def learn_once(learner: Learner, done: float) -> dict[str, float]:
     before = learner.decisions
     try:
-        row = dict(learner.learn(done) or {})
+        with flushing_denormals():
+            row = dict(learner.learn(done) or {})
     finally:  # whatever else went wrong, this is the cause
         networks = (part for part in vars(learner).values() if isinstance(part, torch.nn.Module))
         if not all(weights.detach().sum().isfinite() for network in networks for weights in network.parameters()):
@@ -133,20 +144,25 @@ def _drive(job: TrainingJob, checkpoint: dict[str, Any] | None) -> Learner:
     job._clock.add(seconds)
     if first:
         job._open_metrics(checkpoint["metrics"] if checkpoint else [])
+    played = (checkpoint["metrics"] or [{}])[-1].get(PLAYED) if checkpoint else 0  # a run of the first release has none
     with StopRequest() as stop:
         stopping, done = 0.0, _share_done(job, now, seconds)
         while done < 1 and not stopping:
             with job._clock.running():
-                row = learn_once(learner, done)
-                total, seconds, stopping = workers.sum(learner.decisions, job._clock.seconds * first, stop.asked)
+                earlier, row = learner.played() or 0, learn_once(learner, done)
+                own = learner.decisions, (learner.played() or 0) - earlier, job._clock.seconds * first, stop.asked
+                total, more, seconds, stopping = workers.sum(*own)
+            if played is not None and learner.played() is not None:
+                row = {PLAYED: (played := played + int(more))} | row
             before, now = now, int(total)
-            done = _share_done(job, now, seconds)
+            done_before, done = done, _share_done(job, now, seconds)
             if passed(settings.snapshot_every, before, now):
                 learner.take_snapshot()
                 if first:
                     _save_snapshot(job, learner.agent(), now)
             if first:
-                job._record(now, seconds, done, learner.agent() if job._is_due(now, done) else None, row)
+                agent = learner.agent() if job._is_due(now, done_before, done) else None
+                job._record(now, seconds, done, agent, row)
             if stopping or done >= 1 or passed(settings.checkpoint_every, before, now):
                 states = workers.exchange({"learner": learner.state_dict(), "random": generator_states(job.device)})
                 if first:
@@ -215,7 +231,7 @@ def train(
     try:
         save(agent, folder / "agent")
     except ValueError as error:
-        if is_learner(algorithm) and isinstance(agent, NetworkAgent):
+        if is_learner(algorithm) and isinstance(agent, NetworkAgent | TabularAgent):
             raise
         _log.warning("The agent plays on, but is not saved. %s", error)
     attack = {"attack": settings.evaluation.attack} if settings.evaluation.attack else {}

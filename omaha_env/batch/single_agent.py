@@ -70,6 +70,7 @@ class SingleAgentTables:
         self.on_hand_over: Callable[[], None] | None = None
         self.view: View | None = None
         self.hands, self.winnings = 0, 0.0  # the learner's, skipped hands included
+        self.played = 0  # decisions, by all seats
         self.leaves_after_fold = False
 
     def skip_after_fold(self) -> None:
@@ -106,6 +107,7 @@ class SingleAgentTables:
         moves, allowed = self.actions._choose(view, chosen, self.nearest)
         outcome.illegal_action[played] = ~allowed
         self.dealer.play(moves, played)
+        self.played += len(played)
         if self.leaves_after_fold:
             self.dealer.leave(played[moves == FOLD], self.seat)
         if idle is not None:
@@ -179,6 +181,7 @@ class SingleAgentTables:
         groups = list(self.lineup.to_act(rows, self.dealer.seat[rows]))
         rows = np.concatenate([waiting for _, _, waiting in groups])
         view, moves, start = self.dealer.view(rows), np.empty(len(rows), np.int64), 0
+        self.played += len(rows)
         for index, agent, waiting in groups:
             part = slice(start, start := start + len(waiting))
             try:

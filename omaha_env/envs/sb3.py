@@ -66,6 +66,11 @@ class OmahaVecEnv(VecEnv):
         """For critics: the AEC environment's `state()`, with every hidden card, a row for each table."""
         return self._tables.state()
 
+    @property
+    def played(self) -> int:
+        """The decisions made at these tables so far, the opponents' too."""
+        return self._tables.played
+
     def pop_totals(self) -> tuple[int, float]:
         """The learner's hands and winnings since this was last called, with those in which it had no say."""
         totals = self._tables.hands, self._tables.winnings

@@ -8,8 +8,8 @@ import pytest
 
 import omaha_agents
 from omaha_experiments import run
+from omaha_experiments.config.algorithms import DEFAULTS
 from omaha_experiments.config.files import read_draft
-from omaha_experiments.config.train import POLICY_GRADIENT_DEFAULTS
 from omaha_experiments.run_folder import started_with
 from omaha_experiments.spreadsheets import read_metrics
 from omaha_experiments.training import clock
@@ -112,7 +112,7 @@ def test_overriding_a_folder_says_that_it_starts_from_nothing(omaha):
 
 def test_a_stopped_run_outlives_a_change_of_defaults_but_not_of_its_own_settings(monkeypatch):
     run(SMALL, "run", {"train.pull": 0.2})
-    monkeypatch.setitem(POLICY_GRADIENT_DEFAULTS, "entropy", 0.5)
+    monkeypatch.setitem(DEFAULTS["regularised-pg"], "entropy", 0.5)
     run(SMALL, "run", {"train.pull": 0.2})
     assert started_with(Path("run")).train.entropy != 0.5
     with pytest.raises(ValueError, match=r"differs in train.pull\."):

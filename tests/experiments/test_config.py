@@ -140,7 +140,7 @@ def test_a_random_search_is_seeded_and_within_its_bounds(read):
 def test_shipped_configs_are_sound_and_resolve_to_themselves(name, read):
     draft = read_draft(name)
     config = draft.validate()
-    assert read(write_yaml(config.to_data())) == (spread(draft, here=True) if config.study else config)
+    assert read(write_yaml(draft.to_data())) == (spread(draft, here=True) if config.study else config)
 
 
 def test_text_that_looks_like_a_number_survives_writing():

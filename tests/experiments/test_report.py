@@ -22,8 +22,8 @@ from omaha_experiments.config.schema import METHODS
 from omaha_experiments.report import lines, numbers, write_report, write_study_figure
 from omaha_experiments.report.lettering import Lettering
 from omaha_experiments.report.paper import study_figure
-from omaha_experiments.studies.arms import Arm
-from omaha_experiments.studies.summary import summarise_arm, verdicts
+from omaha_experiments.studies.records import Record
+from omaha_experiments.studies.summary import summarise
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
@@ -63,17 +63,16 @@ def metrics_for(label, rows=20):
 
 def study_of(values):
     """From each arm's result for each seed."""
-    arms = []
+    records = []
     for name, own in values.items():
-        finished = {
-            seed: {"train": {}, "standings": [{"agent": "trained", "bb_per_100": value}]}
-            | {"cross_table": [{"opponent": "rules", "bb_per_100": value / 2}]}
-            for seed, value in enumerate(own)
-        }
-        metrics = [[{"decisions": 1e5 * at, "vs/rules": value - 60 / at} for at in range(1, 9)] for value in own]
-        arms.append(summarise_arm(Arm(name, {"train.encoding": name}, None), finished, metrics))
-    failures = [{"arm": name, "seed": 0, "error": "out of memory"} for name, own in values.items() if not own]
-    return {"seed": 0, "unit": "bb/100", "arms": arms, "verdicts": verdicts(arms, "bb/100"), "failures": failures}
+        varied = {"train.encoding": name}
+        records += [] if own else [Record("", name, 0, varied, {}, {}, [], "out of memory")]
+        for seed, value in enumerate(own):
+            results = {"train": {}, "standings": [{"agent": "trained", "bb_per_100": value}]}
+            results["cross_table"] = [{"agent": "trained", "opponent": "rules", "bb_per_100": value / 2}]
+            metrics = [{"decisions": 1e5 * at, "vs/rules": value - 60 / at} for at in range(1, 9)]
+            records.append(Record("", name, seed, varied, {}, results, metrics, None))
+    return {"seed": 0} | summarise(records)
 
 
 def text_of(markup):

@@ -5,9 +5,8 @@ KL penalty towards a reference policy (as in NashPG, 2025), and an average of th
 reference and the agent that plays in the end. Nothing here knows which game it is playing.
 """
 
-import contextlib
 import copy
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ import torch
 from torch import Tensor, nn
 
 from omaha_experiments.config.train import TrainSection
+from omaha_experiments.training.generators import flushing_denormals
 from omaha_experiments.training.policy_gradient.muon import Muon, split_for_muon
 from omaha_experiments.training.states import load_moments
 from omaha_experiments.training.trajectories import MASKED, Policy, Trajectories, forward
@@ -73,17 +73,6 @@ def lambda_returns(batch: Trajectories, expected: Tensor, chosen: Tensor, trace:
     return batch.sum_ahead(batch.reward + bootstrap, trace[batch.next])
 
 
-@contextlib.contextmanager
-def _flushing_denormals() -> Iterator[None]:
-    """Gradients of dead units and unlikely actions shrink into denormal floats, on which some processors crawl."""
-    before = not torch.tensor(1e-30).mul(1e-10).item()
-    torch.set_flush_denormal(True)
-    try:
-        yield
-    finally:
-        torch.set_flush_denormal(before)
-
-
 def _by_action(rows: Tensor) -> Tensor:
     """(actions, rows). Sums along a short last axis are several times slower on a CPU."""
     return rows.T.contiguous()
@@ -100,7 +89,7 @@ class PolicyGradient(nn.Module):
         matrices, others = split_for_muon([policy, critic], actions)
         self.optimizers = [Muon(matrices), torch.optim.Adam(others, fused=True)]
 
-    @_flushing_denormals()
+    @flushing_denormals()
     def learn(self, games: Sequence[Collect], done: float) -> tuple[int, dict[str, float]]:
         """Play one rollout and learn from it. `done`, the share of the budget spent, drives the schedule."""
         settings, now, workers = self.settings, schedule_at(done, self.settings), self.workers

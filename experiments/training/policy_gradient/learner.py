@@ -10,7 +10,7 @@ import torch
 
 from omaha_agents.networks import NetworkAgent
 from omaha_env import Luck
-from omaha_experiments.config.train import LATEST, PAST
+from omaha_experiments.config.algorithms import LATEST, PAST
 from omaha_experiments.training.collector import Collector
 from omaha_experiments.training.job import TrainingJob
 from omaha_experiments.training.learner import Learner

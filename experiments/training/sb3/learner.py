@@ -10,7 +10,7 @@ from omaha_agents.networks import NetworkAgent, sb3_network
 from omaha_env import Agent
 from omaha_env.plumbing import seed_key
 from omaha_env.sb3 import make_vec_env
-from omaha_experiments.config.train import LATEST, PAST
+from omaha_experiments.config.algorithms import LATEST, PAST
 from omaha_experiments.training.head_start import give_head_start
 from omaha_experiments.training.job import TrainingJob
 from omaha_experiments.training.learner import Learner
@@ -59,6 +59,9 @@ class SB3Learner(Learner):
         return cast(
             NetworkAgent, from_sb3(self.model, job.encoding, job.settings.bet_sizes, rules=job.rules, greedy=greedy)
         )
+
+    def played(self) -> int:
+        return self.env.played
 
     def take_snapshot(self) -> None:
         self._pool.add(sb3_network(self.model))

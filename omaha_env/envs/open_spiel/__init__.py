@@ -1,0 +1,1 @@
+"""The game for OpenSpiel, and its policies as agents."""
