@@ -15,7 +15,7 @@ tournament:
 study:
   seeds: 3
   arms:
-    regularised-pg: {train.algorithm: regularised-pg}
+    regularised-pg: {train.algorithm: regularised-pg, train.tables: 1024, train.batch_size: 1024}
     nfsp: {train.algorithm: nfsp}
     deep-cfr: {train.algorithm: deep-cfr}
     psro: {train.algorithm: psro}

@@ -7,14 +7,14 @@ mixture in that table.
 Where it departs from the paper:
 - Positions rotate, so the game is symmetric and one population serves both seats.
 - The meta-solver is Nash, as in the double oracle, or uniform, as in fictitious play, with no added exploration.
-- The oracle is PPO with a critic that sees the hidden cards. It starts from the meta-strategy, and not from scratch.
+- The oracle is Q-learning on fresh hands, with values in pots. It goes on from the last epoch's, and not from scratch.
+- A response is a sharp softmax of those values, so it mixes where they are close.
 - A full population drops its lightest policy.
 - The agent is one network, distilled from the mixture, so that it gives its probabilities in one pass.
 """
 
 import copy
 from collections.abc import Mapping
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,8 @@ from torch import Tensor, nn
 from omaha_env import Agent, Rules
 from omaha_experiments import Learner, TrainingJob, Trajectories, nash_mix
 
-_MASKED = -1e4
+_MASKED = -1e9
+_TEMPERATURE = 0.01  # of a response, in pots
 _DISTILLED = 0.5  # decisions, for each that the oracle learns from
 _UNUSED = 1e-4  # a weight in the meta-strategy
 
@@ -33,8 +34,15 @@ def _log_policy(network: nn.Module, obs: Tensor, mask: Tensor) -> Tensor:
     return network(obs).masked_fill(~mask, _MASKED).log_softmax(1)
 
 
-def _frozen(network: nn.Module) -> nn.Module:
-    return copy.deepcopy(network).eval().requires_grad_(False)
+class Response(nn.Module):
+    """A policy of the population, from a frozen copy of a Q-network."""
+
+    def __init__(self, q_network: nn.Module) -> None:
+        super().__init__()
+        self.q_network = copy.deepcopy(q_network).eval().requires_grad_(False)
+
+    def forward(self, obs: Tensor) -> Tensor:
+        return self.q_network(obs) / _TEMPERATURE
 
 
 class PSRO(Learner):
@@ -49,17 +57,13 @@ class PSRO(Learner):
 
     def __init__(self, job: TrainingJob) -> None:
         super().__init__(job)
-        settings = job.settings
-        self.training = job.make_collector(opponents=[])
+        self.training = job.make_collector(opponents=[], privileged=None)
         self.simulation = job.make_collector(opponents=[], privileged=None, seed=job.own_seed("meta-game"))
-        self.distilled = job.make_network()
-        self.oracle = copy.deepcopy(self.distilled)
-        widths = [self.training.privileged_size, *(settings.critic or settings.widths), 1]
-        layers = [layer for sizes in pairwise(widths) for layer in (nn.Linear(*sizes), nn.ReLU())]
-        self.critic = nn.Sequential(*layers[:-1]).to(job.device)
-        self.oracle_optimizer = torch.optim.Adam([*self.oracle.parameters(), *self.critic.parameters()], fused=True)
+        self.oracle, self.distilled = job.make_network(), job.make_network()
+        self.oracle_optimizer = torch.optim.Adam(self.oracle.parameters(), fused=True)
         self.distilling_optimizer = torch.optim.Adam(self.distilled.parameters(), fused=True)
-        self.population, self.payoffs, self.meta_strategy = [_frozen(self.distilled)], np.zeros((1, 1)), np.ones(1)
+        self.population: list[nn.Module] = [Response(self.oracle)]
+        self.payoffs, self.meta_strategy = np.zeros((1, 1)), np.ones(1)
         self.epoch, self.epoch_began = 1, 0
         self._seat_meta_strategy()
 
@@ -67,12 +71,11 @@ class PSRO(Learner):
         settings = self.job.settings
         for optimizer in (self.oracle_optimizer, self.distilling_optimizer):
             optimizer.param_groups[0]["lr"] = settings.learning_rate * (1 - 0.9 * done)
-        row = self._train_oracle()
+        row = self._train_oracle(epsilon=settings.exploration * (1 - 0.7 * done))
         if self.decisions - self.epoch_began >= settings.response_decisions:
-            self._add_to_population(_frozen(self.oracle))
+            self._add_to_population(Response(self.oracle))
             self._seat_meta_strategy()
             self._distil()
-            self.oracle.load_state_dict(self.distilled.state_dict())
             self.epoch, self.epoch_began = self.epoch + 1, self.decisions
         return row | {"epoch": self.epoch, "support": len(self._support())}
 
@@ -88,25 +91,19 @@ class PSRO(Learner):
         order = torch.randperm(len(batch)).to(self.job.device)
         return order.tensor_split(max(len(batch) // self.job.settings.batch_size, 1))
 
-    def _train_oracle(self) -> dict[str, float]:
-        """One rollout of PPO. Values and advantages are in pots."""
-        settings, batch = self.job.settings, self.training.collect(self.oracle)
+    def _train_oracle(self, epsilon: float) -> dict[str, float]:
+        batch = self.training.collect(lambda obs: self.oracle(obs) / _TEMPERATURE, epsilon)
         with torch.no_grad():
-            values = self.critic(batch.privileged)[:, 0] * batch.pot
-        errors = batch.reward + values[batch.next] * (batch.next >= 0) - values
-        advantages, returns = batch.sum_ahead(errors, settings.gae_lambda) / batch.pot, batch.returns / batch.pot
-        for rows in (rows for _ in range(settings.epochs) for rows in self._minibatches(batch)):
-            log_probs = _log_policy(self.oracle, batch.obs[rows], batch.mask[rows])
-            ratio = (log_probs.gather(1, batch.action[rows, None])[:, 0] - batch.log_prob[rows]).exp()
-            clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-            gain = torch.minimum(ratio * advantages[rows], clipped * advantages[rows]).mean()
-            entropy = -(log_probs.exp() * log_probs).sum(1).mean()
-            value_loss = nn.functional.mse_loss(self.critic(batch.privileged[rows])[:, 0], returns[rows])
-            (value_loss - gain - settings.entropy * entropy).backward()
+            best = self.oracle(batch.obs).masked_fill(~batch.mask, _MASKED).amax(1) * batch.pot
+        targets = (batch.reward + best[batch.next] * (batch.next >= 0)) / batch.pot
+        for rows in (rows for _ in range(self.job.settings.epochs) for rows in self._minibatches(batch)):
+            values = self.oracle(batch.obs[rows]).gather(1, batch.action[rows, None])[:, 0]
+            (loss := nn.functional.mse_loss(values, targets[rows])).backward()
+            nn.utils.clip_grad_norm_(self.oracle.parameters(), 1.0)  # an all-in can be worth many pots
             self.oracle_optimizer.step()
             self.oracle_optimizer.zero_grad()
         self.decisions += len(batch)
-        return {"entropy": entropy.item(), "value_loss": value_loss.item()}
+        return {"value_loss": loss.item()}
 
     def _add_to_population(self, response: nn.Module) -> None:
         """Complete the table of payoffs, and solve it."""
@@ -158,6 +155,6 @@ class PSRO(Learner):
         return self.job.make_agent(self.distilled)
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        self.population = [_frozen(self.distilled) for _ in state["population"]]
+        self.population = [Response(self.oracle) for _ in state["population"]]
         super().load_state_dict(state)
         self._seat_meta_strategy()

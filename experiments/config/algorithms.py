@@ -15,9 +15,9 @@ DEFAULTS: dict[str, dict[str, Any]] = {
     | {"critic": [64, 64], "tables": 2048, "rollout": 4, "batch_size": 2048, "epochs": 1}
     | {"learning_rate": 0.01, "entropy": 0.03, "gae_lambda": 0.7},
     NFSP: _SELF_PLAY | _WITH_MEMORY | {"batch_size": 512, "epochs": 1, "learning_rate": 0.003, "exploration": 0.15},
-    DEEP_CFR: _SELF_PLAY | _WITH_MEMORY | {"batch_size": 1024, "epochs": 2, "learning_rate": 0.003},
+    DEEP_CFR: _SELF_PLAY | _WITH_MEMORY | {"tables": 512, "batch_size": 512, "epochs": 2, "learning_rate": 0.003},
     PSRO: _SELF_PLAY
-    | {"critic": [64, 64], "tables": 2048, "batch_size": 512, "epochs": 1, "learning_rate": 0.002, "entropy": 0.01},
+    | {"tables": 2048, "batch_size": 256, "epochs": 1, "learning_rate": 0.003, "exploration": 0.3, "pool": 30},
     CFR: {"opponents": {LATEST: 1.0}, "snapshot_every": 10**12, "checkpoint_every": 500_000_000},
 }
 # Its passes are dear beside playing, so it takes more and smaller steps, on the decisions that matter.
@@ -28,15 +28,14 @@ _CFR_MINUTES, _CFR_EVALUATIONS = 2, 10
 _FIRST = (*SB3, POLICY_GRADIENT)
 _WITH_NETWORKS = (*_FIRST, NFSP, DEEP_CFR, PSRO)
 USED_BY: dict[str, tuple[str, ...]] = (
-    dict.fromkeys(("pull", "last_entropy", "games", "sample_share", "precision"), (POLICY_GRADIENT,))
-    | dict.fromkeys(("opponents", "rollout", "discount"), _FIRST)
-    | dict.fromkeys(("entropy", "gae_lambda", "start", "pool"), (*_FIRST, PSRO))
+    dict.fromkeys(("pull", "last_entropy", "games", "sample_share", "precision", "critic"), (POLICY_GRADIENT,))
+    | dict.fromkeys(("opponents", "rollout", "discount", "entropy", "gae_lambda", "start"), _FIRST)
     | dict.fromkeys(
         ("encoding", "network", "tables", "batch_size", "epochs", "learning_rate", "device"), _WITH_NETWORKS
     )
     | dict.fromkeys(("response_decisions", "meta_hands", "meta_solver"), (PSRO,))
-    | {"clip": (*SB3, PSRO), "critic": (POLICY_GRADIENT, PSRO), "exploration": (POLICY_GRADIENT, NFSP)}
-    | {"remove_luck": (POLICY_GRADIENT, NFSP, PSRO), "memory": (NFSP, DEEP_CFR), "anticipatory": (NFSP,)}
+    | dict.fromkeys(("exploration", "remove_luck"), (POLICY_GRADIENT, NFSP, PSRO))
+    | {"clip": SB3, "pool": (*_FIRST, PSRO), "memory": (NFSP, DEEP_CFR), "anticipatory": (NFSP,)}
 )
 
 

@@ -14,7 +14,6 @@ from omaha_experiments.config.algorithms import (
     LATEST,
     PAST,
     POLICY_GRADIENT,
-    PSRO,
     SB3,
     TRANSFORMER,
     USED_BY,
@@ -84,7 +83,7 @@ class TrainSection(Section):
     network_options: dict[str, Any] = {}
     """Keywords for a module, which is built as `Net(inputs, outputs, **network_options)`."""
     critic: Widths | None = None
-    """For regularised-pg and psro: the widths of a critic that reads `compact`; null takes the policy's widths."""
+    """For regularised-pg: the widths of a critic that reads `compact`; null takes the policy's widths and encoding."""
     tables: Annotated[int, *count(1, 2**16)] = 1024
     """Tables played at once."""
     rollout: Annotated[int, *count(1, 2**16)] = 16
@@ -108,7 +107,7 @@ class TrainSection(Section):
     last_entropy: Annotated[Number, Field(gt=0, le=1)] = 0.03
     """For regularised-pg: the share of `entropy` that is left at the end. It falls by a steady factor."""
     exploration: Annotated[Number, Field(ge=0, le=1)] = 0.01
-    """For regularised-pg and nfsp: the share of training moves made at random. It falls to 0.3 of this."""
+    """For regularised-pg, nfsp and psro: the share of training moves made at random. It falls to 0.3 of this."""
     remove_luck: bool = True
     """For regularised-pg, nfsp and psro: take the luck of the board out of the returns, as tournaments do."""
     sample_share: Annotated[Number, Field(gt=0, le=1)] = 1.0
@@ -121,7 +120,7 @@ class TrainSection(Section):
     """For nfsp and deep-cfr: the decisions that a reservoir holds."""
     anticipatory: Annotated[Number, Field(ge=0, le=1)] = 0.1
     """For nfsp: the share of hands in which an opponent plays the best response, and not the average policy."""
-    response_decisions: Decisions = 40_000
+    response_decisions: Decisions = 20_000
     """For psro: the training of each best response."""
     meta_hands: Hands = 2000
     """For psro: hands between each two policies, rounded up to a multiple of `tables`."""
@@ -209,7 +208,7 @@ class TrainSection(Section):
             raise ValueError(
                 f"{self.algorithm} takes only widths as its network: for {self.network}, use {POLICY_GRADIENT}."
             )
-        if named and self.algorithm in (POLICY_GRADIENT, PSRO) and self.critic is None:
+        if named and self.algorithm == POLICY_GRADIENT and self.critic is None:
             raise ValueError("A null critic takes the policy's widths, so with a module give critic its own: [64, 64].")
         if self.workers > 1 and self.algorithm in ALGORITHMS and self.algorithm != POLICY_GRADIENT:
             raise ValueError(f"{self.algorithm} learns in one process: set workers to 1, or use {POLICY_GRADIENT}.")

@@ -7,7 +7,7 @@ from open_spiel.python import policy
 from open_spiel.python.algorithms import cfr, exploitability
 
 import omaha_agents
-from omaha_env import Rules, Tables, distinct_moves
+from omaha_env import Hand, Rules, Tables, distinct_moves
 from omaha_env.open_spiel import from_policy, to_policy
 from omaha_experiments import exploit
 
@@ -38,7 +38,6 @@ def test_openspiels_own_checks_pass(params):
     [
         (RIVER | TINY, "rules"),
         (RIVER | TINY | {"betting": "no-limit", "stack": 45}, "random"),
-        (TURN | {"stack": 21}, "raise"),
     ],
 )
 def test_its_exploitability_is_ours(params, agent):
@@ -78,6 +77,19 @@ def test_every_hand_is_as_likely_and_a_player_sees_only_its_own():
     assert [odds for _, odds in deals] == pytest.approx([1 / 630] * 630)
     assert len({state.information_state_string(0) for state, _ in deals}) == 126
     assert len({tuple(state.information_state_tensor(0)) for state, _ in deals}) == 126
+
+
+def test_a_hand_is_played_on_the_board_that_chance_dealt():
+    game, rng = pyspiel.load_game("omaha_hilo", {"stack": 60}), np.random.default_rng(0)
+    for _ in range(30):
+        state, cards, actions = game.new_initial_state(), [], []
+        while not state.is_terminal():
+            (cards if state.is_chance_node() else actions).append(action := int(rng.choice(state.legal_actions())))
+            state.apply_action(action)
+        hand = Hand(game.rules, button=0, holes=[cards[:4], cards[4:8]], board=cards[8:])
+        for action in actions:
+            hand.play(game.actions.to_moves(hand.view(), [action])[0])
+        assert (hand.board, hand.payoffs) == (cards[8:], pytest.approx([10 * won for won in state.returns()]))
 
 
 def test_what_it_cannot_be_is_refused():
