@@ -27,7 +27,7 @@ def write_folder(folder: Path, description: dict[str, Any], files: dict[str, byt
 
 def save_table(agent: TabularAgent, folder: Path) -> None:
     """A strategy is named by the moves so far and those that may follow, as in `-1 20 > -1 -2 40`."""
-    arrays = dict(zip(STREETS, agent.cards, strict=True))
+    arrays: dict[str, Any] = dict(zip(STREETS, agent.cards, strict=True))
     for path, (moves, probs) in agent.policy.items():
         arrays[" ".join(map(str, [*path, ">", *moves]))] = probs
     description = {"format": FORMAT, "table": True, "rules": agent.rules.to_dict()}

@@ -20,7 +20,8 @@ _CELL = (0.8, 0.45)  # inches
 
 def _draw(axes: Axes, grid: views.Grid, title: str) -> None:
     lettering = Lettering([title, *grid.keys, *grid.rows, *grid.columns])
-    style, merits = lettering.properties | {"size": _SIZE}, np.full((len(grid.rows), len(grid.columns)), np.nan)
+    style: dict[str, Any] = lettering.properties | {"size": _SIZE}
+    merits = np.full((len(grid.rows), len(grid.columns)), np.nan)
     for (row, column), cell in grid.cells.items():
         at = grid.rows.index(row), grid.columns.index(column)
         merits[at] = grid.merit(cell)

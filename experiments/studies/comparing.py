@@ -136,8 +136,8 @@ def compare(sources: Source | Iterable[Source], out: Source | None = None) -> di
     for label, source in map(label_of, entries):
         name = Path(source).resolve().name if not str(source).endswith(RUNS) else Path(source).resolve().parent.name
         labelled.append((name, None if label == os.fspath(source) else label, _read(source)))
-    name, label, records = labelled[0]
-    is_lone = len(entries) == 1 and label is None
+    name, first_label, records = labelled[0]
+    is_lone = len(entries) == 1 and first_label is None
     home = Path(entries[0]).expanduser() if is_lone and str(entries[0]).strip().lower() != BENCHMARK else None
     home = home if home and (home / VERSIONS).exists() else None
     folder, config = (home or DEFAULT_OUT) if out is None else Path(out).expanduser(), home and started_with(home)
@@ -152,8 +152,9 @@ def compare(sources: Source | Iterable[Source], out: Source | None = None) -> di
     warnings: list[str] = []
     records = records if is_lone and records[0].arm else _merged(labelled, warnings)
     games = list(dict.fromkeys(record.game for record in records))
-    results = {"format": FORMAT, "game": ", ".join(games) or describe(_rules(records[0]))} | summarise(records)
-    results["warnings"] += warnings
+    head: dict[str, Any] = {"format": FORMAT, "game": ", ".join(games) or describe(_rules(records[0]))}
+    results = head | summarise(records)
+    results["warnings"] = [*results["warnings"], *warnings]
     folder.mkdir(parents=True, exist_ok=True)
     was_ended = (folder / RUNS).exists() or not (folder / VERSIONS).exists()
     write_outputs(folder, records, results, name if is_lone else "Comparison")

@@ -18,7 +18,7 @@ from omaha_env.game.rules import Rules
 _MOST_STACKS = 100_000  # outcomes of one chance node
 _NONE = "none"
 # A parameter has one plain type, so 0 and "none" stand for None.
-_PARAMETERS = {
+_PARAMETERS: dict[str, Any] = {
     rule.name: rule.default if rule.default is not None else 0 if "int" in str(rule.type) else _NONE
     for rule in dataclasses.fields(Rules)
 } | {"blinds": "5/10", "bet_sizes": "[0.5 1]", "encoding": "cards"}
@@ -46,7 +46,7 @@ def _actions_of(params: Mapping[str, Any]) -> Actions:
     unset = {
         name: None for name, value in fields.items() if value in (0, _NONE, "") and name not in ("ante", "free_fold")
     }
-    if (rules := Rules(**fields | unset)).session is not None:
+    if (rules := Rules().replace(**fields | unset)).session is not None:
         raise ValueError("An OpenSpiel game is one hand, so it takes no session.")
     if max(stake_choices(rules), default=0) > _MOST_STACKS:
         raise ValueError(f"Each stack is a chance node's outcome, so min_stack may leave at most {_MOST_STACKS:,}.")
@@ -76,7 +76,7 @@ class OmahaGame(pyspiel.Game):
     """What the players' action numbers stand for."""
 
     def __init__(self, params: Mapping[str, Any] | None = None) -> None:
-        params = _PARAMETERS | dict(params or {})
+        params = dict[str, Any](_PARAMETERS, **params or {})
         self.actions = _actions_of(params)
         rules = self.rules = self.actions.rules
         self._encoder, most = encoder_for(params["encoding"], rules), rules.starting_stack / rules.blinds[1]

@@ -78,7 +78,8 @@ class _PolicyAgent:
 
     def _state(self, view: View) -> Any:
         """A state that the seat cannot tell from its decision, with each move as the nearest action; or else None."""
-        state, outcomes = self._game.new_initial_state(), self._deal(view)[::-1]
+        state: Any = self._game.new_initial_state()
+        outcomes = self._deal(view)[::-1]
         for move in [*(move for move in view.history[0, :, 2].tolist() if move), None]:
             while state.is_chance_node() and outcomes:
                 state.apply_action(outcomes.pop())
