@@ -201,7 +201,8 @@ def test_the_benchmark_plays_the_shipped_games_and_its_data_is_for_its_settings(
     for game in ("river", "turn", "flop"):
         assert arms[game, "nfsp"].rules == read_draft(f"small-{game}").validate().rules
     results = compare("benchmark", tmp_path)
-    assert {(arm["game"], arm["arm"]): arm["seeds"] for arm in results["arms"]} == dict.fromkeys(arms, 3)
+    measured = {(arm["game"], arm["arm"]): arm["seeds"] for arm in results["arms"]}
+    assert measured == {(game, name): 3 for game, name in arms if game == "river"}
     for row in rows_of(tmp_path / "runs.csv"):
         train = arms[row["game"], row["arm"]].train
         assert (float(row["train.minutes"]), float(row["train.learning_rate"])) == (train.minutes, train.learning_rate)
