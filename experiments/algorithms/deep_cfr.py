@@ -54,6 +54,7 @@ class DeepCFR(Learner):
             raise ValueError(
                 "deep-cfr is for single hands between two players: it needs rules.seats: 2 and no rules.session."
             )
+        Tables(rules, 1, 0, None).reset()  # refuses a game in which nobody ever has a decision
 
     def __init__(self, job: TrainingJob) -> None:
         super().__init__(job)

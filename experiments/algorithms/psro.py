@@ -21,6 +21,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from omaha_agents import from_torch
 from omaha_env import Agent, Rules
 from omaha_experiments import Learner, TrainingJob, Trajectories, nash_mix
 
@@ -152,7 +153,10 @@ class PSRO(Learner):
                 self.distilling_optimizer.zero_grad()
 
     def agent(self) -> Agent:
-        return self.job.make_agent(self.distilled)
+        job = self.job
+        if self.epoch == 1:  # nothing is distilled yet
+            return from_torch(self.oracle, job.encoding, job.settings.bet_sizes, rules=job.rules, greedy=True)
+        return job.make_agent(self.distilled)
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         self.population = [Response(self.oracle) for _ in state["population"]]

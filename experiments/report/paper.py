@@ -112,6 +112,8 @@ def study_figure(results: Mapping[str, Any]) -> Figure:
                 False
             )
             first.annotate(" ", (0, 1), size=_SIZE + 2, **place)  # makes room above, without pushing the panels apart
+    if (total := len(views.by_game(results))) > len(games):
+        figure.suptitle(f"The first {len(games)} of {total} games", size=_SIZE, color=INK)
     key_height = _key(figure, list(drawn.values()), lettering) if drawn else 0.0
     figure.set_size_inches(_WIDTH, len(games) * (max(heights) + 0.8 + 0.2 * (len(games) > 1)) + key_height)
     return figure

@@ -13,6 +13,7 @@ from omaha_experiments.config.checking import check
 from omaha_experiments.config.draft import Draft, takes_fractions
 from omaha_experiments.config.schema import MAX_RUNS, Between, Config, StudySection
 
+BASE_ARM = "as configured"
 _DEFAULT_FIELD = ["rules", "equity"]
 
 
@@ -43,8 +44,18 @@ def combinations(study: StudySection, seed: int) -> list[tuple[str, dict[str, An
             f"{key.rpartition('.')[2]}={value if isinstance(value, str) else json.dumps(value)}"
             for key, value in (point | drawn).items()
         ]
-        arms[", ".join(filter(None, [name, *varied])) or "as configured"] = own | point | drawn
+        arms[", ".join(filter(None, [name, *varied])) or BASE_ARM] = own | point | drawn
     return list(arms.items())
+
+
+def _varied_by(study: StudySection, key: str) -> str:
+    sections: dict[str, Any] = {
+        "grid": [study.grid],
+        "random": [study.random],
+        "arms": study.arms.values(),
+        "games": study.games.values(),
+    }
+    return next(f"study.{name}" for name, parts in sections.items() if any(key in part for part in parts))
 
 
 def _refuse_excess(draft: Draft, study: StudySection) -> None:
@@ -59,7 +70,9 @@ def _refuse_excess(draft: Draft, study: StudySection) -> None:
         if key.partition(".")[0].strip().lower() in ("study", "seed", "extends", "format"):
             raise ValueError(f"{draft.where('study')}: {key} cannot be varied. For several seeds, set study.seeds.")
         if draft.overridden(key):
-            raise ValueError(f"{key} is overridden, but the study varies it: override study.grid, or edit the study.")
+            raise ValueError(
+                f"{key} is overridden, but the study varies it: override {_varied_by(study, key)}, or edit the study."
+            )
         if keys.count(key) > 1:
             raise ValueError(
                 f"{draft.where('study')}: {key} is varied by more than one of games, arms, grid and random."

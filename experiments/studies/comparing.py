@@ -9,10 +9,12 @@ from typing import Any
 
 from omaha_env import Rules
 from omaha_env.plumbing import PARTIAL
+from omaha_experiments.config.schema import Config
 from omaha_experiments.entrants import describe, label_of
 from omaha_experiments.run_folder import FORMAT, RESULTS, VERSIONS, read_json, started_with
 from omaha_experiments.spreadsheets import read_metrics
 from omaha_experiments.stages import head_of, is_finished
+from omaha_experiments.studies.arms import combinations
 from omaha_experiments.studies.layout import known_places
 from omaha_experiments.studies.outputs import OUTPUTS, write_outputs
 from omaha_experiments.studies.records import RUNS, Record, read_records, record_of
@@ -34,14 +36,19 @@ def _run(folder: Path, game: str, arm: str, varied: dict[str, Any]) -> list[Reco
     return [record_of(folder, config, game, arm, varied, error)]
 
 
-def _study(folder: Path) -> list[Record]:
+def _study(folder: Path, config: Config | None) -> list[Record]:
     """As it was when it last ended, or else as far as it has got."""
-    if (folder / RUNS).exists():
+    if (folder / RUNS).exists() or config is None or config.study is None:
         return read_records(folder / RUNS)
-    seeds = ((place, run) for place in known_places(folder) for run in (folder / "arms" / place.folder).glob("seed-*"))
-    by_arm = [record for place, run in seeds for record in _run(run, place.game, place.arm, place.settings)]
-    order = list(dict.fromkeys((record.game, record.arm) for record in by_arm))
-    return sorted(by_arm, key=lambda record: (order.index((record.game, record.arm)), record.seed))
+    places = {(place.game, place.arm): folder / "arms" / place.folder for place in known_places(folder)}
+    return [
+        record
+        for game in config.study.games or [""]
+        for arm, varied in combinations(config.study, config.seed)
+        for seed in range(config.seed, config.seed + config.study.seeds)
+        if (game, arm) in places
+        for record in _run(places[game, arm] / f"seed-{seed}", game, arm, varied)
+    ]
 
 
 def _read(source: Source) -> list[Record]:
@@ -53,7 +60,7 @@ def _read(source: Source) -> list[Record]:
     config = started_with(path)
     if config is None and not (path / RUNS).exists():
         raise ValueError(f"{path} is not the folder of a run or a study, nor a {RUNS}, nor `{BENCHMARK}`.")
-    if not (records := _run(path, "", "", {}) if config and not config.study else _study(path)):
+    if not (records := _run(path, "", "", {}) if config and not config.study else _study(path, config)):
         raise ValueError(f"The study in {path} has no runs yet.")
     return records
 
@@ -118,7 +125,9 @@ def _with_differences(records: list[Record], warnings: list[str]) -> list[Record
 
 def _check_out(folder: Path, source: Path | None) -> None:
     is_own = source is not None and folder.resolve() == source.resolve()
-    ours = (folder / RUNS).exists() and all(path.name in OUTPUTS or path.suffix == PARTIAL for path in folder.iterdir())
+    ours = (folder / "report.html").exists() and all(
+        path.name in OUTPUTS or path.suffix == PARTIAL for path in folder.iterdir()
+    )
     if folder.exists() and not (is_own or ours) and (not folder.is_dir() or any(folder.iterdir())):
         raise ValueError(f"{folder} holds something else than an earlier comparison. Choose another folder with --out.")
 

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from omaha_env.plumbing import write_whole
 from omaha_experiments.attacks.in_training import EXPLOITABILITY
@@ -73,6 +73,6 @@ def write_records(path: Path, records: list[Record]) -> None:
 
 def read_records(path: Path) -> list[Record]:
     try:
-        return TypeAdapter(list[Record]).validate_python(read_json(path)["runs"])
+        return TypeAdapter(Annotated[list[Record], Field(min_length=1)]).validate_python(read_json(path)["runs"])
     except (KeyError, ValidationError):
         raise ValueError(f"{path} is damaged, or is not a study's {RUNS}.") from None

@@ -22,7 +22,7 @@ from omaha_experiments.run_folder import (
     write_json,
 )
 from omaha_experiments.stages import head_of, is_finished
-from omaha_experiments.studies.arms import spread
+from omaha_experiments.studies.arms import BASE_ARM, spread
 from omaha_experiments.studies.launching import Run, carry_out
 from omaha_experiments.studies.layout import find_places, known_places, note_places, runs_of
 from omaha_experiments.studies.outputs import OUTPUTS, without_times, write_outputs
@@ -43,6 +43,15 @@ def _check_growth(started: Config, config: Config) -> None:
             f"--extend adds seeds, arms or budget to a study. With another {', '.join(fixed)}, its new runs could not "
             "be compared with the old: add an arm that sets that, or begin a new study."
         )
+
+
+def _with_base_arm(draft: Draft, started: Config) -> Draft:
+    """An override that adds the first named arm must not push out the runs that had no name."""
+    study, is_added = draft.validate().study, any(key.startswith("study.arms.") for key in draft.sources())
+    had_base = started.study is not None and (not started.study.arms or BASE_ARM in started.study.arms)
+    if study is None or not (is_added and had_base) or {} in study.arms.values():
+        return draft
+    return draft.update({"study.arms": {BASE_ARM: {}} | study.arms}, draft.where("study", "arms"), Path())
 
 
 def _keep_outputs(folder: Path) -> None:
@@ -81,9 +90,10 @@ def run_study(
     origin: dict[str, Any],
     extend: bool = False,
 ) -> dict[str, Any]:
+    started = (started_with(folder) if extend else None) or draft.validate()
+    draft = _with_base_arm(draft, started) if extend else draft
     config = draft.validate()
     assert config.study is not None
-    started = (started_with(folder) if extend else None) or config
     _check_growth(started, config)
     arms = spread(draft, here=scheduler is None)
     with claim(folder, started, origin, draft.to_data()):

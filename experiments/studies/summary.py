@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from omaha_experiments.attacks.in_training import EXPLOITABILITY
+from omaha_experiments.config.schema import TRAINED
 from omaha_experiments.studies.records import AXES, Record
 from omaha_experiments.studies.views import BEST_ATTACK, RESULT, decisions_axis, is_attack, main_figure
 from omaha_experiments.tournaments.estimates import t95
@@ -30,13 +31,19 @@ def _scores(results: dict[str, Any], failed: Set[str]) -> dict[str, float]:
     unit = "roi" if standings and "roi" in standings[0] else "bb_per_100"
     scores = {row["agent"]: row[unit] for row in sorted(standings, key=lambda row: row["agent"])}
     cells = results.get("cross_table", [])
+    if "train" in results:  # outside a study its opponents are ranked too, and perhaps its own snapshots
+        scores = {agent: score for agent, score in scores.items() if agent == TRAINED}
+        cells = [cell for cell in cells if cell["agent"] == TRAINED]
+        failed = {*failed, *(cell["opponent"] for cell in cells if cell["opponent"].startswith("snapshot/"))}
     if results.get("kind") != "ring" and any(cell["opponent"] in failed for cell in cells):
         sound = [cell for cell in cells if cell["opponent"] not in failed]
         met = {agent: [cell[unit] for cell in sound if cell["agent"] == agent] for agent in scores}
         scores = {agent: rounded(np.mean(own)) for agent, own in met.items() if own}
     if "train" not in results:
         return scores
-    return dict(zip([RESULT], scores.values(), strict=False)) | {f"vs {cell['opponent']}": cell[unit] for cell in cells}
+    return dict(zip([RESULT], scores.values(), strict=False)) | {
+        f"vs {cell['opponent']}": cell[unit] for cell in cells if not cell["opponent"].startswith("snapshot/")
+    }
 
 
 def _figures(results: dict[str, Any], metrics: list[dict[str, float]], failed: Set[str]) -> dict[str, float]:

@@ -40,7 +40,7 @@ def lost(agent, rules):
 
 @pytest.mark.parametrize("algorithm", OWN)
 def test_a_stopped_run_ends_as_one_that_is_not_and_its_agent_plays(algorithm, tmp_path, monkeypatch, caplog):
-    rules = RIVER if algorithm == "cfr" else Rules("no-limit")
+    rules = RIVER if algorithm == "cfr" else Rules("no-limit", stack=60)
     settings, learn_once, calls = config(algorithm, rules, **OWN[algorithm]), trainer.learn_once, []
     run(settings, tmp_path / "calm")
 
@@ -157,6 +157,7 @@ def test_a_copy_of_one_is_an_algorithm_of_your_own(tmp_path):
         ("train.algorithm=cfr rules.betting=mixed", "rules.betting"),
         ("train.algorithm=cfr train.network=[8]", "cfr has no use for network"),
         ("train.algorithm=deep_cfr rules.seats=3", "rules.seats: 2"),
+        ("train.algorithm=deep-cfr rules.ante=20 rules.stack=20", "stack"),
         ("train.algorithm=PSRO rules.session=cash", "no rules.session"),
         ("train.algorithm=nfsp train.workers=2", "learns in one process"),
         ("train.algorithm=nfsp train.opponents=rules", "no use for opponents"),
@@ -167,6 +168,18 @@ def test_what_an_algorithm_cannot_do_is_refused_at_once(overrides, message, tmp_
     with pytest.raises(ValueError, match=message):
         run("self-play", tmp_path / "run", overrides.split())
     assert not (tmp_path / "run").exists()
+
+
+def test_an_algorithm_does_not_inherit_shipped_settings_that_are_unfit_for_it():
+    train = read_draft("study-pool", ["train.algorithm=nfsp"]).validate().train
+    assert (train.opponents, train.tables) == ({"latest": 1}, 512)
+    assert read_draft("self-play", ["train.algorithm=nfsp"]).validate().train.checkpoint_every == 5_000_000
+
+
+def test_psro_has_learned_something_before_its_first_epoch_ends():
+    learner = trainer.make_learner(TrainingJob(RIVER, TrainSection(algorithm="psro", network=[8], tables=32), 0))
+    before, _, after = learner.agent(), learner.learn(0), learner.agent()
+    assert not torch.equal(*(next(agent.network.parameters()) for agent in (before, after)))
 
 
 def test_cfr_goes_by_time_unless_the_user_counts_decisions():

@@ -29,7 +29,10 @@ STUDY = TINY | {"train": TRAIN, "tournament": {"agents": ["call"], "hands": 20},
 
 @pytest.fixture
 def started(monkeypatch):
-    """Runs stay in this process and draw no page, which saves most of their time. Lists those that are started."""
+    """Runs stay in this process and draw no page, which saves most of their time. Lists those that are started.
+
+    It is for one worker only, since the patch is not safe between threads.
+    """
     folders = []
 
     def run_here(config, folder, keep_going):
@@ -140,14 +143,30 @@ def test_runs_from_anywhere_are_compared_by_game_and_settings(started, tmp_path,
         ("2-seat", "other", 1),
         ("3-seat", "d", 1),
     ]
+    own = json.loads((tmp_path / "a/results.json").read_text())
+    [won] = (row["bb_per_100"] for row in own["standings"] if row["agent"] == "trained")
+    assert {name: figure["by_seed"]["0"] for name, figure in results["arms"][0]["figures"].items()} == {
+        "result": won,
+        "vs call": won,
+    }
     assert "counted once" in results["warnings"][0] and "differ in tournament.agents" in results["warnings"][1]
     shutil.copy("runs/comparison/runs.json", "shared.json")
     assert compare("shared.json", "again")["arms"] == results["arms"]
 
+    (tmp_path / "theirs").mkdir()
+    shutil.copy("shared.json", "theirs/runs.json")
+    assert "holds something else" in omaha("report", "a", "b", "--out", "theirs").err
     assert "holds something else" in omaha("report", "a", "b", "--out", "c").err
     assert "is not the folder of a run" in omaha("report", "nowhere").err
-    (tmp_path / "shared.json").write_text('{"format": 1, "runs": [{"arm": 3}]}')
-    assert "is damaged" in omaha("report", "shared.json").err
+    for runs in ([{"arm": 3}], []):
+        (tmp_path / "shared.json").write_text(json.dumps({"format": 1, "runs": runs}))
+        assert "is damaged" in omaha("report", "shared.json").err
+
+
+def test_a_first_named_arm_joins_the_runs_that_had_no_name(started, tmp_path):
+    run(STUDY | {"train": TRAIN | {"algorithm": "nfsp"}, "study": {"seeds": 1}}, tmp_path, workers=1)
+    results = run(tmp_path, overrides=["study.arms.slow={train.learning_rate: 1e-4}"], extend=True, workers=1)
+    assert ([arm["arm"] for arm in results["arms"]], len(started)) == (["as configured", "slow"], 2)
 
 
 def record(arm, seed, cells, failed=(), metrics=()):
@@ -167,7 +186,17 @@ def test_a_bot_that_fails_in_one_run_costs_only_its_own_figures():
 def test_a_failing_bot_leaves_a_study_of_tournaments_its_other_figures(started, tmp_path, omaha):
     (tmp_path / "bot.py").write_text("def decide(decision):\n    raise RuntimeError('broke')\n")
     agents = f"tournament.agents=[call, raise, frail={tmp_path / 'bot.py'}]"
-    done = omaha("run", "limit", "train=off", agents, "tournament.hands=50", "study.seeds=2", "--out", tmp_path / "out")
+    done = omaha(
+        "run",
+        "limit",
+        "train=off",
+        agents,
+        "tournament.hands=50",
+        "study.seeds=2",
+        "--workers=1",
+        "--out",
+        tmp_path / "out",
+    )
     assert done.status == 1 and "frail is left out" in done.out
     assert [(row["figure"], row["seeds"]) for row in rows_of(tmp_path / "out/summary.csv")] == [
         ("call", "2"),

@@ -176,14 +176,15 @@ def test_plain_sb3_trains_and_resumes(algorithm, tmp_path, monkeypatch):
     assert not any(map(torch.equal, first.values(), last.values()))
 
 
-@pytest.mark.parametrize("name", [name for name in shipped() if not name.startswith("study")])
+@pytest.mark.parametrize("name", [name for name in shipped() if not name.startswith(("study", "benchmark"))])
 def test_shipped_configs_run(name, tmp_path):
     small = {"train": TINY["train"] | {"decisions": 512, "workers": 1}, "tournament.hands": 60}
     small |= {"tournament.agents": ["call"]} if name.startswith("champion") else {}
     small["train"] |= {"network": "transformer"} if name == "transformer" else {}
     small |= {"tournament.freezeouts": 12} if name == "freezeout" else {}
     small |= {"exploit": {"decisions": 1, "hands": 100, "local_hands": 4}} if name == "exploit" else {}
-    small |= {"exploit": False, "train.evaluation.attack": None} if name.startswith("small") else {}
+    small |= {"exploit": False, "train.evaluation.attack": None} if name.startswith(("small", "cfr")) else {}
+    small |= {"train": {"decisions": 1}} if name == "cfr" else {}
     results = run(name, tmp_path, small, workers=1)
     assert results["failures"] == []
     assert "trained" in [row["agent"] for row in results["standings"]]
