@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from omaha_agents import BUILT_IN
 from omaha_env.plumbing import brief, names_code, suggest
-from omaha_experiments.config.algorithms import ALGORITHMS, CFR, DEFAULTS, LATEST, PAST, USED_BY, one_spelling
+from omaha_experiments.config.algorithms import ALGORITHMS, CFR, LATEST, PAST, USED_BY, one_spelling
 from omaha_experiments.config.fields import Section
 from omaha_experiments.config.schema import FORMAT, Config
 from omaha_experiments.config.shipped import shipped
@@ -149,8 +149,7 @@ def _study_paths(key: Key, value: Any, source: str, folder: Path) -> Any:
 
 def _unfit_for(algorithm: str) -> list[Key]:
     unused = [("train", key) for key, users in USED_BY.items() if algorithm in ALGORITHMS and algorithm not in users]
-    dear = [("train", "checkpoint_every")] * ("checkpoint_every" in DEFAULTS.get(algorithm, {}))
-    return [*unused, *dear, *_COUNTS * (algorithm == CFR)]
+    return [*unused, *_COUNTS * (algorithm == CFR)]
 
 
 class Draft:

@@ -173,7 +173,6 @@ def test_what_an_algorithm_cannot_do_is_refused_at_once(overrides, message, tmp_
 def test_an_algorithm_does_not_inherit_shipped_settings_that_are_unfit_for_it():
     train = read_draft("study-pool", ["train.algorithm=nfsp"]).validate().train
     assert (train.opponents, train.tables) == ({"latest": 1}, 512)
-    assert read_draft("self-play", ["train.algorithm=nfsp"]).validate().train.checkpoint_every == 5_000_000
 
 
 def test_psro_has_learned_something_before_its_first_epoch_ends():
