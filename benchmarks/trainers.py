@@ -1,14 +1,13 @@
 """The regularised policy gradient beside MaskablePPO, and what each of its choices is worth.
 
-python -m benchmarks.trainers [--only speed duel study] [--rivals FOLDER]
+python -m benchmarks.trainers [--only speed study]
 """
 
 import argparse
 import time
-from pathlib import Path
 from typing import Any
 
-from benchmarks.timed_training import ten_minute_ppo, train_for, won
+from benchmarks.timed_training import train_for, won
 from benchmarks.timing import ratio, spread
 from omaha_env import Rules
 from omaha_experiments.config.algorithms import POLICY_GRADIENT
@@ -53,12 +52,6 @@ def speed() -> None:
         print(f"| {seats} seats, `{encoding}` | {' | '.join(map(spread, measured))} | {ratio(*measured)} |", flush=True)
 
 
-def duel(rivals: Path) -> None:
-    settings = TrainSection(algorithm=POLICY_GRADIENT, encoding=PPO.encoding, **LIKE_PPO)
-    agent, decisions = train_for(600, Rules(), settings, 0)
-    print(f"After {decisions:,} decisions: {won(agent, ten_minute_ppo(Rules(), rivals), Rules(), 60_000, 1)} bb/100")
-
-
 def study(seconds: float) -> None:
     """Each arm trains for the same time and meets the defaults, so no baseline has a say in the choices."""
     for betting, arms in STUDIES.items():
@@ -71,11 +64,10 @@ def study(seconds: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="*", choices=["speed", "duel", "study"], default=["speed", "duel", "study"])
-    parser.add_argument("--rivals", type=Path, default=Path("runs/ten-minutes"))
+    parser.add_argument("--only", nargs="*", choices=["speed", "study"], default=["speed", "study"])
     parser.add_argument("--seconds", type=float, default=15, help="for each arm of the study")
     arguments = parser.parse_args()
-    parts = {"speed": speed, "duel": lambda: duel(arguments.rivals), "study": lambda: study(arguments.seconds)}
+    parts = {"speed": speed, "study": lambda: study(arguments.seconds)}
     with own_torch(1):
         for name in arguments.only:
             parts[name]()
