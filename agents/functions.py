@@ -38,8 +38,20 @@ class Decision:
     stacks: list[int]
     bets: list[int]
 
+    def __getattr__(self, name: str) -> list[Move]:
+        """A long `history` is listed only if it is read. Else a hand of many raises would take quadratic time."""
+        if name != "history" or "_moves" not in vars(self):
+            raise AttributeError(f"'Decision' object has no attribute {name!r}", name=name, obj=self)
+        vars(self)[name] = _listed(vars(self).pop("_moves"))
+        return self.history
+
+
+def _listed(moves: np.ndarray) -> list[Move]:
+    return [Move(*move) for move in moves.tolist() if move[0] >= 0]
+
 
 _AS_IN_THE_VIEW = [field.name for field in fields(Decision)][4:]
+_LONG_HISTORY = 32
 
 
 class FunctionAgent:
@@ -48,10 +60,15 @@ class FunctionAgent:
 
     def act(self, view: View, rng: np.random.Generator) -> np.ndarray:
         moves = []
-        columns = [getattr(view, name).tolist() for name in ("board", "history", *_AS_IN_THE_VIEW)]
-        for board, history, *rest in zip(*columns, strict=True):
-            dealt, played = [card for card in board if card >= 0], [Move(*move) for move in history if move[0] >= 0]
-            move = self.decide(Decision(view.rules, rng, dealt, played, *rest))
+        columns = [getattr(view, name).tolist() for name in ("board", *_AS_IN_THE_VIEW)]
+        for history, board, *rest in zip(view.history, *columns, strict=True):
+            is_long = len(history) > _LONG_HISTORY and history[_LONG_HISTORY, 0] >= 0
+            played = [] if is_long else _listed(history[:_LONG_HISTORY])
+            decision = Decision(view.rules, rng, [card for card in board if card >= 0], played, *rest)
+            if is_long:
+                del vars(decision)["history"]
+                vars(decision)["_moves"] = history
+            move = self.decide(decision)
             if isinstance(move, bool) or not isinstance(move, int | np.integer):
                 raise IllegalMove(f"A move is FOLD, CALL or a whole number of chips, not {brief(move)}.")
             moves.append(move)

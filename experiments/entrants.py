@@ -1,7 +1,8 @@
 """Turns what users enter, names or objects, into labelled agents."""
 
+import logging
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,12 +13,14 @@ from omaha_env.plumbing import brief
 
 Entrants = Mapping[str, Any] | Iterable[Any]
 MAX_ENTRANTS = 200
+_MOST_NAMED = 20
+_log = logging.getLogger(__name__)
 
 
-class Broken(NamedTuple):
-    """An entry that has already failed to load."""
-
-    reason: str
+class Entry(NamedTuple):
+    label: str
+    spec: Any  # what `load` takes, or an agent
+    in_folder: bool  # it was not named, but found in a folder
 
 
 def label_of(entry: Any) -> tuple[str, Any]:
@@ -40,17 +43,39 @@ def _in_order(path: Path) -> str:
     return path.name.zfill(20) if path.name.isdigit() else path.name
 
 
-def _members(spec: Any) -> list[Path]:
+def _visible(folder: Path) -> list[Path]:
+    return [path for path in sorted(folder.iterdir(), key=_in_order) if not path.name.startswith(("_", "."))]
+
+
+def _member(path: Path) -> Path | None:
+    """The agent that a folder's file or subfolder holds."""
+    if agent_folder(path) or (path.suffix.lower() == ".py" and not path.is_dir()):
+        return path
+    inside = _visible(path) if path.is_dir() and os.access(path, os.R_OK) else []
+    files = [file for file in inside if file.suffix.lower() == ".py"]
+    return files[0] if len(files) == 1 else next((file for file in files if file.name.lower() == "bot.py"), None)
+
+
+def _members(label: str, spec: Any, notes: list[str]) -> Iterator[Entry]:
     """What a folder of bots, or of a run's snapshots, stands for."""
     named = isinstance(spec, os.PathLike) or (isinstance(spec, str) and spec and spec.strip().lower() not in BUILT_IN)
     if not named or not os.path.isdir(spec) or agent_folder(Path(spec)):  # noqa: PTH112
-        return []
-    visible = [path for path in sorted(Path(spec).iterdir(), key=_in_order) if not path.name.startswith(("_", "."))]
-    return [path for path in visible if path.suffix.lower() == ".py" or agent_folder(path)]
+        return
+    members = {path: _member(path) for path in _visible(Path(spec))}
+    if ignored := [path.name + "/" * path.is_dir() for path, member in members.items() if member is None]:
+        more = f" and {len(ignored) - _MOST_NAMED} more" * (len(ignored) > _MOST_NAMED)
+        notes.append(
+            f"These are ignored in {os.fspath(spec)}: {', '.join(ignored[:_MOST_NAMED])}{more}. An entry is a .py "
+            "file, a folder with bot.py or just one .py file, or an agent's folder."
+        )
+    for path, member in members.items():
+        if member is not None:
+            name = path.name if path.is_dir() else path.stem
+            yield Entry(name if label == os.fspath(spec) else f"{label.rstrip('/')}/{name}", member, True)
 
 
-def load_entrants(entries: Entrants, broken: dict[str, str] | None = None) -> dict[str, Agent]:
-    """Agents by label. A member of a folder that cannot be loaded goes into `broken`, if given, with the reason."""
+def list_entries(entries: Entrants, notes: list[str]) -> list[Entry]:
+    """Each with a label of its own, and none loaded yet. `notes` are told what folders hold besides."""
     if isinstance(entries, str | os.PathLike):
         entries = [entries]
     if not isinstance(entries, Iterable):
@@ -58,48 +83,43 @@ def load_entrants(entries: Entrants, broken: dict[str, str] | None = None) -> di
     labelled = (
         [(str(key), spec) for key, spec in entries.items()] if isinstance(entries, Mapping) else map(label_of, entries)
     )
-    agents: dict[str, Agent] = {}
-
-    def enter(label: str, agent: Agent) -> None:
-        if len(agents) == MAX_ENTRANTS:
-            raise ValueError(f"At most {MAX_ENTRANTS} agents can be entered.")
-        names = (label if copy == 1 else f"{label} ({copy})" for copy in range(1, MAX_ENTRANTS + 1))
-        agents[next(name for name in names if name not in agents)] = agent
-
+    listed: dict[str, Entry] = {}
     for label, spec in labelled:
-        if isinstance(spec, Broken) and broken is not None:
-            broken[label] = spec.reason
-            continue
-        members = _members(spec)
-        if not members:
-            enter(label, load(spec) if isinstance(spec, str | os.PathLike) else check_agent(spec))
-        for member in members:
-            name = member.name if member.is_dir() else member.stem
-            name = name if label == os.fspath(spec) else f"{label.rstrip('/')}/{name}"
-            try:
-                agent = load(member)
-            except ValueError as error:
-                if broken is None:
-                    raise
-                broken[name] = str(error)
-            else:
-                enter(name, agent)
+        for entry in list(_members(label, spec, notes)) or [Entry(label, spec, False)]:
+            if len(listed) == MAX_ENTRANTS:
+                raise ValueError(f"At most {MAX_ENTRANTS} agents can be entered.")
+            names = (entry.label + f" ({copy})" * (copy > 1) for copy in range(1, MAX_ENTRANTS + 1))
+            name = next(name for name in names if name not in listed)
+            listed[name] = entry._replace(label=name)
+    return list(listed.values())
+
+
+def agent_of(spec: Any) -> Agent:
+    return load(spec) if isinstance(spec, str | os.PathLike) else check_agent(spec)
+
+
+def load_entrants(entries: Entrants) -> dict[str, Agent]:
+    """Agents by label, all in this process."""
+    notes: list[str] = []
+    agents = {entry.label: agent_of(entry.spec) for entry in list_entries(entries, notes)}
+    for note in notes:
+        _log.warning(note)
     return agents
 
 
-def trained_rules(agents: Mapping[str, Agent]) -> dict[str, Rules]:
+def trained_rules(agents: Mapping[str, Any]) -> dict[str, Rules]:
     return {
         label: rules for label, agent in agents.items() if isinstance(rules := getattr(agent, "rules", None), Rules)
     }
 
 
-def rules_for(agents: Mapping[str, Agent], rule_fields: Mapping[str, Any]) -> Rules:
+def rules_for(agents: Mapping[str, Any], rule_fields: Mapping[str, Any]) -> Rules:
     """The given fields, over the rules that the trained agents share, or else over the default ones."""
     shared = set(trained_rules(agents).values())
     return (shared.pop() if len(shared) == 1 else Rules()).replace(**rule_fields)
 
 
-def check_can_play(agents: Mapping[str, Agent], rules: Rules) -> None:
+def check_can_play(agents: Mapping[str, Any], rules: Rules) -> None:
     """An agent refuses a game by raising from its optional `check_rules(rules)`."""
     for label, agent in agents.items():
         try:

@@ -21,6 +21,7 @@ from omaha_experiments.run_folder import (
     read_json,
     started_with,
 )
+from omaha_experiments.tournaments.store import MATCHES
 
 _log = logging.getLogger(__name__)
 _MAY_CHANGE = (*BUDGETS, "train.snapshot_every", "train.checkpoint_every", "train.evaluation", "tournament", "exploit")
@@ -123,8 +124,22 @@ def extend(folder: Path, config: Config) -> None:
         earlier = folder / "earlier" / str(check_extension(folder, config))
         if (folder / "agent").exists() and (folder / RESULTS).exists():
             shutil.copytree(folder / "agent", earlier / "agent", dirs_exist_ok=True)
-            for name in ("report.html", "hands.phhs", ATTACKER, RESULTS):
+            for name in ("report.html", "hands.phhs", MATCHES, ATTACKER, RESULTS):
                 if (folder / name).exists():
                     (folder / name).replace(earlier / name)
         (folder / RESULTS).unlink(missing_ok=True)
         change_config(folder, config)
+
+
+def take_in_entrants(folder: Path, config: Config) -> None:
+    """A run's tournament may gain entrants, or another time limit, and still be the same run."""
+    started = started_with(folder)
+    if started is None or started.tournament is None or config.tournament is None:
+        return
+    changed, then, now = set(differences(started.to_data(), config.to_data())), started.tournament, config.tournament
+    has_grown = (
+        {*then.agents} <= {*now.agents} and {*then.field} <= {*now.field} and bool(then.field) == bool(now.field)
+    )
+    if changed and has_grown and changed <= {f"tournament.{key}" for key in ("agents", "field", "time_limit")}:
+        with claim(folder, started):
+            change_config(folder, config)

@@ -41,6 +41,10 @@ def started_with(folder: Path) -> Config | None:
     return Config(**started)
 
 
+def is_unused(folder: Path) -> bool:
+    return not folder.exists() or all(path.name == LOCK or path.suffix == PARTIAL for path in folder.iterdir())
+
+
 def _refuse_strangers(folder: Path, config: Config) -> None:
     advice = "Choose another folder with --out, or remove this one."
     if (started := started_with(folder)) is not None:
@@ -50,7 +54,7 @@ def _refuse_strangers(folder: Path, config: Config) -> None:
             elif {*BUDGETS} & set(changed):
                 advice += " To train it for longer, add --extend."
             raise ValueError(f"{folder} holds a different run: it differs in {', '.join(changed)}. {advice}")
-    elif folder.exists() and any(path.name != LOCK and path.suffix != PARTIAL for path in folder.iterdir()):
+    elif not is_unused(folder):
         raise ValueError(f"{folder} is not empty, and is not a run's folder. Choose another folder with --out.")
 
 
@@ -66,6 +70,20 @@ def _note_versions(folder: Path, config: Config, origin: dict[str, Any] | None) 
 
 
 @contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder / LOCK)  # the system releases it however the process ends
+    try:
+        lock.acquire(timeout=0)
+    except filelock.Timeout:
+        raise ValueError(f"Another process is using {folder}. Wait for it, or choose another folder.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextlib.contextmanager
 def claim(
     folder: Path, config: Config, origin: dict[str, Any] | None = None, data: dict[str, Any] | None = None
 ) -> Iterator[None]:
@@ -74,20 +92,12 @@ def claim(
     `origin` says where its settings came from, and `data` is what its config.yaml holds, if not all of them.
     """
     _refuse_strangers(folder, config)
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(folder / LOCK)  # the system releases it however the process ends
-    try:
-        lock.acquire(timeout=0)
-    except filelock.Timeout:
-        raise ValueError(f"Another process is using {folder}. Wait for it, or choose another folder.") from None
-    try:
+    with locked(folder):
         _refuse_strangers(folder, config)
         _note_versions(folder, config, origin)
         if not (folder / CONFIG).exists():
             write_whole(folder / CONFIG, write_yaml(data or config.to_data()))
         yield
-    finally:
-        lock.release()
 
 
 def change_config(folder: Path, config: Config, data: dict[str, Any] | None = None) -> None:

@@ -110,6 +110,8 @@ def run(
         checked = check(draft, here=scheduler is None, resuming=any(folder.glob("checkpoints/*.safetensors")))
         if extend:
             resuming.extend(folder, checked)
+        else:
+            resuming.take_in_entrants(folder, checked)
         if scheduler is not None and (checked.train or checked.exploit):
             results = run_on_cluster(checked, folder, scheduler, origin)
         else:

@@ -11,10 +11,13 @@ from omaha_agents import NotTrusted, agent_folder, load
 from omaha_env import Agent
 from omaha_experiments.attacks.exploit import exploit
 from omaha_experiments.config.schema import TRAINED, Config, ExploitSection, TournamentSection
-from omaha_experiments.entrants import MAX_ENTRANTS, describe, load_entrants
+from omaha_experiments.entrants import MAX_ENTRANTS, describe, list_entries
 from omaha_experiments.run_folder import ATTACKER, FORMAT, RESULTS, claim, read_json, write_json
 from omaha_experiments.spreadsheets import read_metrics
-from omaha_experiments.tournaments.director import tournament
+from omaha_experiments.tournaments.director import check_entries, hold
+from omaha_experiments.tournaments.roster import Roster, Saved, is_built_in
+from omaha_experiments.tournaments.settings import Settings
+from omaha_experiments.tournaments.store import MATCHES
 
 _log = logging.getLogger(__name__)
 STAGES = ("train", "tournament", "exploit")
@@ -60,29 +63,40 @@ def _snapshots(folder: Path, room: int, trust: bool) -> list[Any]:
     if len(paths) > room:
         _log.warning("Only %s of the %s snapshots fit into the tournament.", room, len(paths))
         paths = [paths[(place + 1) * len(paths) // room - 1] for place in range(room)]
-    return [(f"snapshot/{path.name}", load(path, trust_code=trust)) for path in paths]
+    return [(f"snapshot/{path.name}", Saved(load(path, trust_code=trust), path)) for path in paths]
 
 
 def _tournament(
     config: Config, settings: TournamentSection, trained: Agent | None, folder: Path, own_snapshots: bool, **where: Any
 ) -> dict[str, Any]:
     """Snapshots are trusted if this process wrote all of them."""
-    entries: list[Any] = [] if trained is None else [(TRAINED, trained)]
+    entries: list[Any] = [] if trained is None else [(TRAINED, Saved(trained, folder))]
     if settings.snapshots and (folder / "snapshots").exists():
-        others = len(entries) + len(load_entrants(settings.agents, broken={}))
+        others = len(entries) + len(list_entries(settings.agents, []))
         entries += _snapshots(folder, MAX_ENTRANTS - others, own_snapshots)
     log = folder / "hands.phhs" if settings.log_hands else None
-    if log is not None:
-        log.unlink(missing_ok=True)  # a tournament that was stopped starts again
-    return tournament(
-        [*entries, *settings.agents],
-        config.rules.build(),
-        seed=config.seed,
-        field=settings.field or None,
-        log=log,
-        **settings.model_dump(include={"hands", "precision", "freezeouts", "luck", "memory_hands"}),
-        **where,
-    )
+    if log is not None and not (folder / MATCHES).exists():
+        log.unlink(missing_ok=True)  # its matches are all played again
+    given = settings.model_dump(include={"hands", "precision", "freezeouts", "luck", "memory_hands"})
+    checked = Settings(config.rules.build(), config.seed, log=log, **given, **where)
+    with Roster([*entries, *settings.agents], settings.field or None, settings.time_limit) as roster:
+        check_entries(roster, checked)
+        return hold(roster, checked, folder / MATCHES) | {"entrants": roster.sources}
+
+
+def changed_entrants(config: Config, results: dict[str, Any]) -> list[str]:
+    """Those that were added, edited or removed since the run's tournament was finished."""
+    settings = config.tournament
+    if settings is None or "tournament" not in results.get("finished", []):
+        return []
+    listed = [entry for entries in (settings.agents, settings.field) for entry in list_entries(entries, [])]
+    met = {cell[key] for cell in results["cross_table"] for key in ("agent", "opponent")}
+    before, now = results.get("entrants", {}), {}
+    if not all(is_built_in(entry.spec) for entry in listed):
+        with Roster(settings.agents, settings.field, settings.time_limit) as roster:
+            now = roster.sources
+    added = {entry.label for entry in listed} - met
+    return sorted(added | {label for label in {*before, *now} if before.get(label, "") != now.get(label, "")})
 
 
 def _exploit(
@@ -112,6 +126,11 @@ def run_stages(
     where = {"workers": workers, "scheduler": scheduler, "progress": progress}
     with claim(folder, config, origin):
         results, own_snapshots = read_json(folder / RESULTS) or head_of(config), not (folder / "snapshots").exists()
+        if changed := changed_entrants(config, results):
+            _log.warning(
+                "The tournament is brought up to date, since these are new or changed: %s.", ", ".join(changed)
+            )
+            results["finished"].remove("tournament")
         if config.tournament and config.tournament.snapshots and not own_snapshots and not is_finished(config, results):
             _check_trust(folder)
 

@@ -6,15 +6,18 @@ from typing import Any, Self
 
 
 class Stopped(KeyboardInterrupt):
-    """The run was stopped by a signal, after it saved."""
+    """The run was stopped by a signal, after it saved. A tournament has its `results` so far."""
 
-    def __init__(self, number: int) -> None:
-        super().__init__("Stopped. The same command goes on from here.")
-        self.status = 128 + number
+    def __init__(self, number: int, results: dict[str, Any] | None = None, saved: bool = True) -> None:
+        super().__init__("Stopped. The same command goes on from here." if saved else "Stopped.")
+        self.number, self.status, self.results = number, 128 + number, results
 
 
 class StopRequest:
-    """Inside it a signal only sets `asked`, and `Stopped` is raised on leaving. A second Ctrl-C does not wait."""
+    """Inside it a signal only sets `asked`, and `Stopped` is raised on leaving. A second Ctrl-C does not wait.
+
+    One inside another leaves the signal to the outer one.
+    """
 
     def __init__(self) -> None:
         self._signal: int | None = None
@@ -30,7 +33,8 @@ class StopRequest:
         self._signal = number
 
     def __enter__(self) -> Self:
-        if threading.current_thread() is threading.main_thread():
+        is_nested = isinstance(getattr(signal.getsignal(signal.SIGINT), "__self__", None), StopRequest)
+        if threading.current_thread() is threading.main_thread() and not is_nested:
             self._handlers = {number: signal.signal(number, self._note) for number in (signal.SIGINT, signal.SIGTERM)}
         return self
 

@@ -1,6 +1,8 @@
 """Where work runs: in this process, in local ones, or on a Dask cluster, behind one `Executor`."""
 
 import contextlib
+import functools
+import io
 import multiprocessing
 import os
 import signal
@@ -11,6 +13,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from types import ModuleType
 from typing import Any, TypeVar
+
+import cloudpickle
 
 Task = TypeVar("Task")
 Done = TypeVar("Done")
@@ -50,6 +54,37 @@ def torch_threads(count: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
+def _cached_anew(function: Callable[..., Any], maxsize: int | None, typed: bool) -> Any:
+    return functools.lru_cache(maxsize, typed)(function)
+
+
+class _Packer(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        # A cached function travels by its name, which other processes cannot import from a user's file.
+        if isinstance(value, functools._lru_cache_wrapper) and value.__module__ in (
+            "__main__",
+            *cloudpickle.list_registry_pickle_by_value(),
+        ):
+            return _cached_anew, (value.__wrapped__, *value.cache_parameters().values())
+        return super().reducer_override(value)
+
+
+def pack(value: Any) -> bytes:
+    """For `pickle.loads` in another process, with any code from a user's file or script."""
+    _Packer(file := io.BytesIO()).dump(value)
+    return file.getvalue()
+
+
+@contextlib.contextmanager
+def without_script() -> Iterator[None]:
+    """A new process would run the user's script again. It has no need to, since agents travel by value."""
+    script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = script
+
+
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
@@ -70,17 +105,17 @@ class LocalProcesses(ProcessPoolExecutor):
         super().__init__(workers, multiprocessing.get_context("spawn"), _start_worker)
 
     def submit(self, function: Callable[..., Done], /, *arguments: Any, **keywords: Any) -> Future[Done]:
-        # A new process would run the user's script again. It has no need to, since agents travel by value.
-        script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
-        try:
+        with without_script():
             return super().submit(function, *arguments, **keywords)
-        finally:
-            sys.modules["__main__"] = script
+
+    def abandon(self) -> None:
+        """A task may run for minutes, or wait for another for ever."""
+        for process in list((self._processes or {}).values()):
+            process.terminate()
 
     def __exit__(self, *raised: object) -> None:
-        if raised[0] is not None:  # a task may run for minutes, or wait for another for ever
-            for process in list((self._processes or {}).values()):
-                process.terminate()
+        if raised[0] is not None:
+            self.abandon()
         self.shutdown(wait=raised[0] is None, cancel_futures=True)
 
 
@@ -88,7 +123,7 @@ class LocalProcesses(ProcessPoolExecutor):
 def cluster(address: str) -> Iterator[tuple[Executor, int]]:
     """An executor on a Dask scheduler's workers, and how many tasks they can hold at once."""
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise ValueError('A scheduler needs Dask: install the cluster extra, as in pip install ".[cluster]".') from None
     try:
@@ -96,7 +131,13 @@ def cluster(address: str) -> Iterator[tuple[Executor, int]]:
     except (OSError, ValueError) as error:
         raise ValueError(f"No Dask scheduler answers at {address}: {error}") from None
     with client:
-        yield client.get_executor(pure=False), max(sum(client.nthreads().values()), 1)
+        try:
+            yield client.get_executor(pure=False), max(sum(client.nthreads().values()), 1)
+        except KilledWorker:
+            raise OSError(
+                "Each Dask worker that took one task died: an agent may have crashed them, or memory ran out. "
+                "A tournament survives an agent that is entered by its file."
+            ) from None
 
 
 def in_order(executor: Executor, work: Callable[[Task], Done], tasks: Iterable[Task], ahead: int) -> Iterator[Done]:

@@ -2,14 +2,13 @@
 
 import contextlib
 import functools
+import pickle
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor
 from typing import Any
 
-import cloudpickle
-
-from omaha_experiments.workers import LocalProcesses, cluster, cores, in_order, torch_threads
+from omaha_experiments.workers import LocalProcesses, cluster, cores, in_order, pack, torch_threads
 
 _WORTH_STARTING = 2.0  # seconds of work here that show a job to be long, since processes take a few to start
 
@@ -17,7 +16,7 @@ _WORTH_STARTING = 2.0  # seconds of work here that show a job to be long, since 
 @functools.lru_cache(maxsize=8)
 def _unpacked(work: bytes) -> Callable[[Any], Any]:
     """The same object each time, so that what it has worked out lasts from task to task."""
-    return cloudpickle.loads(work)
+    return pickle.loads(work)
 
 
 def _do_packed(packed: tuple[bytes, Any]) -> Any:
@@ -51,7 +50,7 @@ class Processes(contextlib.ExitStack):
         """If they cannot be sent, all work is done here, and a note says so."""
         try:
             if self._scheduler is not None or self.local_workers > 1:
-                cloudpickle.dumps(agents)
+                pack(agents)
         except Exception as error:
             notes.append(f"The agent cannot be sent to other processes ({error}), so all work was in this one.")
             self._scheduler, self.local_workers = None, 1
@@ -67,7 +66,7 @@ class Processes(contextlib.ExitStack):
                 done = work(task)
             self._patience -= time.monotonic() - start
             yield done
-        packed, (executor, width) = cloudpickle.dumps(work), self._pool
+        packed, (executor, width) = pack(work), self._pool
         try:
             yield from in_order(executor, _do_packed, ((packed, task) for task in tasks), width + 1)
         except BrokenExecutor:

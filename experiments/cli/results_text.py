@@ -90,6 +90,8 @@ def _tournament(results: dict[str, Any]) -> None:
         for row in results["standings"]
     )
     _table("How each plays", ["", *(_STYLES[key] for key in keys)], styles)
+    if timing := results.get("timing"):
+        _table("Bots' time", ["", "ms a decision"], ([row["agent"], f"{row['ms_a_decision']:,g}"] for row in timing))
 
 
 def _targets(results: dict[str, Any]) -> None:

@@ -6,10 +6,9 @@ from typing import Annotated
 import typer
 
 from omaha_agents import trusted_code
-from omaha_experiments.cli.app import AsJson, TrustCode, app, complain
-from omaha_experiments.cli.outcome import Scheduler, Workers, conclude
+from omaha_experiments.cli.app import AsJson, TrustCode, app
+from omaha_experiments.cli.outcome import Scheduler, Workers, conclude, until_stopped
 from omaha_experiments.cli.quiet import prints_to_stderr
-from omaha_experiments.stopping import Stopped
 
 
 @app.command()
@@ -30,13 +29,7 @@ def run(
     from omaha_experiments import runs
 
     overrides = [*(overrides or []), *([] if seed is None else [f"seed={seed}"])]
-    try:
-        with prints_to_stderr(), trusted_code(trust_code):
-            results = runs.run(
-                config, out, overrides, workers=workers, scheduler=scheduler, progress=True, extend=extend
-            )
-    except Stopped as stopped:
-        complain(str(stopped))
-        raise typer.Exit(stopped.status) from None
+    with until_stopped(as_json), prints_to_stderr(), trusted_code(trust_code):
+        results = runs.run(config, out, overrides, workers=workers, scheduler=scheduler, progress=True, extend=extend)
     if "rank" not in results:  # under torchrun, the first worker speaks for all
         conclude(results, as_json, f"The run is in {results['folder']}; open report.html there.")

@@ -16,7 +16,8 @@ from omaha_experiments.config.draft import Draft
 from omaha_experiments.config.schema import Config, TournamentSection
 from omaha_experiments.config.train import TrainSection
 from omaha_experiments.entrants import MAX_ENTRANTS, check_can_play, load_entrants
-from omaha_experiments.tournaments.director import check_length
+from omaha_experiments.tournaments.roster import Roster
+from omaha_experiments.tournaments.settings import Settings
 
 _log = logging.getLogger(__name__)
 _STAND_IN = "call"  # for the agent that is still to be trained
@@ -119,16 +120,19 @@ def _check_tournament(
 ) -> None:
     entered, trained = {}, train is not None
     for name in ("agents", "field"):
-        with _about(draft, "tournament", name):
-            entered[name] = load_entrants(getattr(tournament, name), broken={})
-            check_can_play(entered[name], rules)
+        with (
+            _about(draft, "tournament", name),
+            Roster(getattr(tournament, name), None, tournament.time_limit) as roster,
+        ):
+            roster.admit(rules)
+            entered[name] = len(roster.ranked) + len(roster.failures)
     with _about(draft, "tournament"):
-        check_length(rules, tournament.hands, tournament.freezeouts, tournament.precision)
-        if len(entered["agents"]) + trained + tournament.snapshots < (1 if entered["field"] else 2):
+        Settings(rules, 0, tournament.hands, tournament.freezeouts, tournament.precision)
+        if entered["agents"] + trained + tournament.snapshots < (1 if entered["field"] else 2):
             raise ValueError("It needs at least two agents, or one and a field.")
     with _about(draft, "tournament", "snapshots"):
         if train and tournament.snapshots and not resuming:
-            _check_snapshots(train, len(entered["agents"]) + 1)
+            _check_snapshots(train, entered["agents"] + 1)
 
 
 def check(draft: Draft, here: bool = True, resuming: bool = False, in_study: bool = False) -> Config:

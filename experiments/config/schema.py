@@ -87,6 +87,8 @@ class TournamentSection(Section):
     """corrected, replayed (deals are replayed, nothing more) or plain."""
     memory_hands: Annotated[int, *count(1, 10**6)] = 100
     """Hands in a session, where agents have memory and the rules set no session."""
+    time_limit: Annotated[Number, Field(gt=0, le=10**6)] = 60
+    """Seconds that a bot from a file or package may take over one decision."""
     log_hands: bool = False
     """Write every hand to `hands.phhs`."""
 

@@ -21,7 +21,7 @@ from omaha_experiments.run_folder import (
     started_with,
     write_json,
 )
-from omaha_experiments.stages import head_of, is_finished
+from omaha_experiments.stages import changed_entrants, head_of, is_finished
 from omaha_experiments.studies.arms import BASE_ARM, spread
 from omaha_experiments.studies.launching import Run, carry_out
 from omaha_experiments.studies.layout import find_places, known_places, note_places, runs_of
@@ -33,7 +33,9 @@ _log = logging.getLogger(__name__)
 
 
 def _is_done(run: Run) -> bool:
-    return is_finished(run.config, read_json(run.folder / RESULTS)) and (run.folder / "report.html").exists()
+    results = read_json(run.folder / RESULTS)
+    is_whole = is_finished(run.config, results) and (run.folder / "report.html").exists()
+    return is_whole and not changed_entrants(run.config, results)
 
 
 def _check_growth(started: Config, config: Config) -> None:

@@ -1,174 +1,140 @@
-"""Plays one batch of one match. This is the unit of work that goes to a worker."""
+"""Plays one batch of one match. This is the unit of work that goes to a worker, and that is saved."""
 
 import copy
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from omaha_env import Agent, Hand, HandStats, IllegalMove, Lineup, Luck, Tables
-from omaha_env.game import has_memory
+from omaha_env import Freezeout, HandStats, Luck, Rules, Tables
+from omaha_env.analysis import LearnedLuck
 from omaha_env.plumbing import seed_key
-from omaha_experiments.tournaments.plan import Match, Plan
-from omaha_experiments.tournaments.referee import FoulError, Referee, foul
+from omaha_experiments.tournaments.bot_process import BotProcess
+from omaha_experiments.tournaments.hand_story import hand_data
+from omaha_experiments.tournaments.plan import Match
+from omaha_experiments.tournaments.player import Player
+from omaha_experiments.tournaments.referee import FoulError, Referee
+from omaha_experiments.tournaments.score import BIGGEST, COUNTED, STYLE, Score, keep_biggest
 from omaha_experiments.workers import torch_threads
 
-COUNTED = ("hands", "vpip", "pfr", "postflop_raises", "postflop_calls", "showdown", "scoop", "quartered")
-BIGGEST = 5
 MAX_FREEZEOUT_HANDS = 100_000
+MEMORY_TABLES = 8  # played at once, where each seat needs its own copy of an agent
 
 
 class Job(NamedTuple):
-    plan: Plan
+    rules: Rules
+    seed: int
+    luck: str
     match: Match
+    hands_a_table: int
     batch: int
-    rounds: int
+    rounds: range  # of the batch. Those before them were played earlier
     keep_hands: bool
 
 
-class Played(NamedTuple):
-    hand: Hand
-    players: list[str]
-
-
-@dataclass
-class Score:
-    """What each of a match's agents did, by round unless said otherwise. Rewards are in big blinds."""
-
-    job: Job
-    positions: np.ndarray  # (rounds, agents, positions, 2): rewards and hands
-    sittings: np.ndarray  # (rounds, agents)
-    terms: np.ndarray  # (rounds, agents, terms) of luck
-    counts: np.ndarray  # (agents, counts) of style
-    places: np.ndarray  # (agents, places); a tie is shared
-    biggest: list[Played] = field(default_factory=list)
-    hands: list[Played] = field(default_factory=list)
-
-
-def keep_biggest(hands: list[Played]) -> list[Played]:
-    """The largest pots, one for each deal: its replays would tell the same story."""
-    by_deal: dict[str, Played] = {}
-    for played in sorted(hands, key=lambda played: -played.hand.pot):
-        by_deal.setdefault(str(played.hand.holes), played)
-    return list(by_deal.values())[:BIGGEST]
+def luck_for(rules: Rules) -> type[Luck]:
+    return LearnedLuck if LearnedLuck.suit(rules) else Luck
 
 
 class _Replay:
     """One seating of a batch. It holds each deal once, so no agent is ever shown two replays of a deal together."""
 
-    def __init__(self, score: Score, agents: list[Agent], seated: np.ndarray, number: int) -> None:
-        self.score, (plan, match, batch, rounds, _) = score, score.job
-        self.plan, self.labels = plan, [plan.labels[entrant] for entrant in match.entrants]
-        own = f"{batch} {number}"
-        deals = f"{own} {match.entrants}" if plan.luck == "plain" or any(map(has_memory, agents)) else batch
+    def __init__(
+        self, job: Job, score: Score, players: list[Player | BotProcess], seated: np.ndarray, number: int
+    ) -> None:
+        self.job, self.score, self.seated = job, score, seated
+        self.freezeout = isinstance(job.rules.session, Freezeout)
+        own = f"{job.batch} {number} {job.match.name}"
+        deals = own if job.luck == "plain" or job.match.has_memory else job.batch
         self.tables = Tables(
-            copy.deepcopy(plan.rules), rounds, seed_key(plan.seed, f"deals {deals}"), None, copy=False, deal_on=False
+            copy.deepcopy(job.rules), len(seated), seed_key(job.seed, f"deals {deals}"), None, copy=False, deal_on=False
         )
-        self.luck = Luck(self.tables, seed_key(plan.seed, f"luck {deals}")) if plan.luck == "corrected" else None
-        self.lineup = Lineup(agents, rounds, plan.rules.seats)
-        self.lineup.seated[:] = seated
-        dice, *rngs = (np.random.default_rng(seed_key(plan.seed, f"play {own} {n}")) for n in range(len(agents) + 1))
-        self.referee = Referee(self.tables, rngs, dice)
-
-        by_seat = (rounds, plan.rules.seats)
-        self.positions, self.counts = np.zeros((*by_seat, by_seat[1], 2)), np.zeros((*by_seat, len(COUNTED)), np.int64)
-        self.terms, self.places = np.zeros((*by_seat, len(Luck.TERMS))), np.zeros(by_seat)
+        luck_seed = seed_key(job.seed, f"luck {deals}")
+        self.luck = luck_for(job.rules)(self.tables, luck_seed) if job.luck == "corrected" else None
+        key = seed_key(job.seed, f"play {own}")
+        self.referee = Referee(self.tables, self.luck, players, seated, key, job.rounds.start)
 
     def play(self) -> None:
-        rows, seats = np.arange(len(self.tables)), self.tables.reset().seat  # every step rewrites `seats`
+        seats, rounds = self.tables.reset().seat, self.job.rounds  # every step rewrites `seats`
+        at_once = MEMORY_TABLES if self.job.match.has_memory else len(rounds)
+        for start in rounds[::at_once]:
+            self._play_out(rows := np.arange(start, min(start + at_once, rounds.stop)), seats)
+            self.referee.end_sessions(rows)
+        self.score.effort += self.referee.effort
+        self.score.drew |= self.referee.drew
+
+    def _play_out(self, rows: np.ndarray, seats: np.ndarray) -> None:
+        in_sessions = self.freezeout or self.job.hands_a_table > 1
         while len(rows):
             over = seats[rows] < 0
             finished, playing = rows[over], rows[~over]
             if len(playing):
-                self._move(playing, seats[playing])
-            if len(finished) >= len(playing):  # booking costs least in bulk
+                self.referee.move(playing, seats[playing])
+            if not len(playing) or (in_sessions and len(finished) >= len(playing)):  # booking costs least in bulk
                 stats = self.tables.stats(finished)
-                self._book(finished, stats)
+                self._count(finished, stats)
+                self._keep_hands(finished, stats.pot)
+                self.referee.end_hands(finished)
                 if len(again := finished[self._goes_on(stats)]):
                     self.tables.deal(again)
                 rows = np.concatenate([playing, again])
-        self._credit_agents()
-
-    def _move(self, rows: np.ndarray, seats: np.ndarray) -> None:
-        chosen = np.empty(len(self.tables), np.int64)
-        for index, agent, waiting in self.lineup.to_act(rows, seats):
-            chosen[waiting], options = self.referee.ask(index, agent, waiting)
-            if self.luck is not None and options is not None and options[0].shape[1] > 1:
-                self.luck.note_draws(*options, chosen[waiting], waiting)
-        try:
-            self.tables.play(chosen[rows], rows)
-        except IllegalMove as error:
-            [row], [seat] = rows[rows == error.table], seats[rows == error.table]
-            raise foul(int(self.lineup.seated[row, seat]), error, self.tables, row) from None
 
     def _count(self, rows: np.ndarray, stats: HandStats) -> None:
-        index, seat = np.nonzero(stats.position >= 0)
-        self.positions[rows[index], seat, stats.position[index, seat]] += np.column_stack(
-            [stats.rewards[index, seat], np.ones(len(index))]
-        )
-        self.counts[rows] += np.stack([stats.position >= 0, *(getattr(stats, name) for name in COUNTED[1:])], axis=2)
-        self.places[rows] = stats.places
-        if self.luck is not None:
-            self.terms[rows] += self.luck.terms[rows]
+        score, dealt_in, rounds = self.score, stats.position >= 0, rows - self.job.rounds.start
+        columns = [dealt_in, *(getattr(stats, name) for name in STYLE), self.referee.capped[rows]]
+        counts, results = np.stack(columns, axis=2), np.stack([stats.rewards, dealt_in], axis=2)
+        ended = ~self._goes_on(stats)
+        for seat, agents in enumerate(self.seated[rows].T):
+            score.positions[rounds, agents, stats.position[:, seat]] += results[:, seat] * dealt_in[:, seat, None]
+            score.counts[rounds, agents] += counts[:, seat]
+            score.sittings[rounds, agents] += ended
+            if self.luck is not None:
+                score.terms[rounds, agents] += self.luck.terms[rows, seat]
+            if self.freezeout:
+                place, places = stats.places[:, [seat]], np.arange(1, dealt_in.shape[1] + 1)
+                tied = (stats.places == place).sum(1, keepdims=True)
+                score.places[rounds, agents] += ended[:, None] * (np.abs(places - place) < tied / 2) / tied
 
-    def _book(self, rows: np.ndarray, stats: HandStats) -> None:
-        score, pots = self.score, stats.pot
-        self._count(rows, stats)
-        for row, seat in self.lineup.to_tell(rows):
-            try:
-                self.lineup.tell(row, seat, self.tables.hand(row))
-            except (Exception, SystemExit) as error:
-                raise foul(int(self.lineup.seated[row, seat]), error, self.tables, row) from None
-        large = np.flatnonzero(pots > (score.biggest[-1].hand.pot if len(score.biggest) == BIGGEST else -1))
-        if len(large):
-            largest = rows[large[np.argsort(-pots[large], kind="stable")[:BIGGEST]]]
-            score.biggest = keep_biggest(score.biggest + self._hands(largest))
-        if score.job.keep_hands:
-            score.hands += self._hands(rows)
-
-    def _hands(self, rows: np.ndarray) -> list[Played]:
-        seated = self.lineup.seated
-        return [Played(self.tables.hand(row), [self.labels[index] for index in seated[row]]) for row in rows]
+    def _keep_hands(self, rows: np.ndarray, pots: np.ndarray) -> None:
+        score = self.score
+        for index in np.lexsort((rows, -pots))[:BIGGEST].tolist():
+            row, least = int(rows[index]), score.biggest[-1] if len(score.biggest) == BIGGEST else None
+            if least and (-pots[index], row) >= (-least["pot"], least["round"]):
+                break
+            hand = hand_data(self.tables.hand(row)) | {"round": row, "players": self.seated[row].tolist()}
+            score.biggest = keep_biggest([*score.biggest, hand])
+        if self.job.keep_hands:
+            score.hands += [(self.tables.hand(row), self.seated[row].tolist()) for row in rows]
 
     def _goes_on(self, stats: HandStats) -> np.ndarray:
         dealt = stats.hand_number + 1
-        if not self.plan.freezeout:
-            return dealt < self.plan.hands_a_table
+        if not self.freezeout:
+            return dealt < self.job.hands_a_table
         if dealt.max() >= MAX_FREEZEOUT_HANDS:
             raise ValueError(
                 f"A freezeout has not ended in {MAX_FREEZEOUT_HANDS:,} hands: let its blinds rise further."
             )
         return ~stats.session_over
 
-    def _credit_agents(self) -> None:
-        score, rounds, seats = self.score, np.arange(len(self.tables)), self.plan.rules.seats
-        places = self.places
-        for seat, agents in enumerate(self.lineup.seated.T):
-            score.positions[rounds, agents] += self.positions[:, seat]
-            score.terms[rounds, agents] += self.terms[:, seat]
-            score.sittings[rounds, agents] += 1
-            np.add.at(score.counts, agents, self.counts[:, seat])
-            if self.plan.freezeout:
-                tied = (places == places[:, [seat]]).sum(1, keepdims=True)
-                np.add.at(score.places, agents, (np.abs(np.arange(1, seats + 1) - places[:, [seat]]) < tied / 2) / tied)
 
-
-def play_batch(job: Job, agents: list[Agent]) -> Score:
-    """`agents` are those of the match. A `FoulError` names one of the whole tournament."""
-    seats, shape = job.plan.rules.seats, (job.rounds, len(agents))
+def play_batch(job: Job, players: list[Player | BotProcess]) -> Score:
+    """`players` are those of the match. A `FoulError` names one of the whole tournament."""
+    seats, shape = job.rules.seats, (len(job.rounds), len(players))
     score = Score(
-        job,
         positions=np.zeros((*shape, seats, 2)),
-        sittings=np.zeros(shape),
-        terms=np.zeros((*shape, len(Luck.TERMS))),
-        counts=np.zeros((len(agents), len(COUNTED)), np.int64),
-        places=np.zeros((len(agents), seats)),
+        sittings=np.zeros(shape, np.int32),
+        terms=np.zeros((*shape, len(luck_for(job.rules).TERMS) * (job.luck == "corrected")), np.float32),
+        counts=np.zeros((*shape, len(COUNTED)), np.int32),
+        places=np.zeros((*shape, seats * isinstance(job.rules.session, Freezeout))),
+        effort=np.zeros((len(players), 2)),
     )
-    rng = np.random.default_rng(seed_key(job.plan.seed, f"seats {job.batch}"))
+    rng = np.random.default_rng(seed_key(job.seed, f"seats {job.batch}"))
     try:
         with torch_threads(1):
-            for number, seated in enumerate(job.match.seatings(seats, job.rounds, rng)):
-                _Replay(score, agents, seated, number).play()
+            for number, seated in enumerate(job.match.seatings(seats, job.rounds.stop, rng)):
+                _Replay(job, score, players, seated, number).play()
     except FoulError as failure:
+        for player in players:  # the others' copies must not outlive their sessions
+            if player.has_memory:
+                player.stop() if isinstance(player, BotProcess) else player.forget()
         raise FoulError(job.match.entrants[failure.agent], failure.error, failure.hand) from None
     return score

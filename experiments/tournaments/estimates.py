@@ -3,10 +3,7 @@
 import numpy as np
 from scipy.special import stdtrit
 
-from omaha_env import Luck
-
-TERMS = len(Luck.TERMS)
-_WEIGHT_DOUBT = 0.3  # how far a luck weight is expected to lie from the plain one
+_WEIGHT_DOUBT = 0.3  # how far a luck weight is expected to lie from the usual one
 
 
 def t95(samples: int) -> float:
@@ -74,22 +71,22 @@ class Spread:
 class LuckWeights:
     """How much of each luck term to take off, by regression on earlier batches only, so the fit adds no bias."""
 
-    def __init__(self) -> None:
-        self._samples, self._products = 0, np.zeros((TERMS + 1, TERMS + 1))
+    def __init__(self, usual: np.ndarray) -> None:
+        self._usual, self._samples, self._products = usual, 0, np.zeros((len(usual) + 1, len(usual) + 1))
 
     def correct(self, rewards: np.ndarray, terms: np.ndarray) -> np.ndarray:
         """(rounds, agents) rewards less their luck. Then learns from them."""
-        corrected = rewards - (terms * self._weights()).sum(2)
-        left = rewards - (terms * Luck.WEIGHTS).sum(2)
-        columns = np.concatenate([terms, (left - left.mean(0))[..., None]], axis=2).reshape(-1, TERMS + 1)
+        left = rewards - (terms * self._usual).sum(2)
+        corrected = left - (terms * self._changes()).sum(2) if self._samples else left
+        columns = np.concatenate([terms, (left - left.mean(0))[..., None]], axis=2).reshape(-1, len(self._products))
         self._products += np.einsum("ri,rj->ij", columns, columns) / rewards.shape[1]
         self._samples += len(rewards)
         return corrected
 
-    def _weights(self) -> np.ndarray:
-        noise = self._products[-1, -1] / max(self._samples, 1)
-        doubt = (noise / _WEIGHT_DOUBT**2 + 1e-6) * np.eye(TERMS)
-        return Luck.WEIGHTS + np.linalg.solve(self._products[:-1, :-1] + doubt, self._products[:-1, -1])
+    def _changes(self) -> np.ndarray:
+        noise = self._products[-1, -1] / self._samples
+        doubt = (noise / _WEIGHT_DOUBT**2 + 1e-6) * np.eye(len(self._usual))
+        return np.linalg.solve(self._products[:-1, :-1] + doubt, self._products[:-1, -1])
 
 
 class Curve:

@@ -2,15 +2,22 @@
 
 from typing import Any
 
-from omaha_env import CALL, FOLD, Hand, evaluate, format_cards
-from omaha_env.game import STREETS
+from omaha_env import CALL, FOLD, Hand, Rules, evaluate, format_cards
+from omaha_env.game import STREETS, Move
 
 _STREETS = ("pre-flop", "flop", "turn", "river")
+_KEPT = ("pot", "betting", "blinds", "button", "street", "board", "holes", "history")
+_BY_SEAT = ("starting_stacks", "dealt_in", "payoffs", "show_order")
 
 
-def _street(hand: Hand, players: list[str], street: int) -> dict[str, Any]:
+def hand_data(hand: Hand) -> dict[str, Any]:
+    """What a story needs, in a form that JSON can hold."""
+    return {name: getattr(hand, name) for name in (*_KEPT, *_BY_SEAT)}
+
+
+def _street(hand: dict[str, Any], players: list[str], street: int) -> dict[str, Any]:
     moves, opened = [], street == 0
-    for entry in hand.history:
+    for entry in (Move(*entry) for entry in hand["history"]):
         if entry.street != street:
             continue
         if entry.move in (FOLD, CALL):
@@ -20,33 +27,32 @@ def _street(hand: Hand, players: list[str], street: int) -> dict[str, Any]:
         moves.append(f"{players[entry.seat]} {verb}")
     return {
         "street": _STREETS[street],
-        "board": format_cards(hand.board[: street + 2 if street else 0]),
+        "board": format_cards(hand["board"][: street + 2 if street else 0]),
         "moves": moves,
     }
 
 
-def _showing(hand: Hand, seat: int) -> str | None:
-    if seat not in (hand.show_order or []):
+def _showing(hand: dict[str, Any], rules: Rules, seat: int) -> str | None:
+    if seat not in (hand["show_order"] or []):
         return None
-    made = evaluate(hand.holes[seat], hand.board)
-    return made.high.name + (f"; {made.low.name}" if made.low and hand.rules.split == "hi-lo" else "")
+    made = evaluate(hand["holes"][seat], hand["board"])
+    return made.high.name + (f"; {made.low.name}" if made.low and rules.split == "hi-lo" else "")
 
 
-def hand_story(hand: Hand, players: list[str]) -> dict[str, Any]:
+def hand_story(hand: dict[str, Any], rules: Rules, players: list[str]) -> dict[str, Any]:
     names = [name if players.count(name) == 1 else f"{name} (seat {seat})" for seat, name in enumerate(players)]
     seats = [
         {
             "player": names[seat],
-            "button": seat == hand.button,
-            "stack": hand.starting_stacks[seat],
-            "cards": format_cards(hand.holes[seat]),
-            "shows": _showing(hand, seat),
+            "button": seat == hand["button"],
+            "stack": hand["starting_stacks"][seat],
+            "cards": format_cards(hand["holes"][seat]),
+            "shows": _showing(hand, rules, seat),
             "payoff": payoff,
         }
-        for seat, payoff in enumerate(hand.payoffs or [])
-        if hand.dealt_in[seat]
+        for seat, payoff in enumerate(hand["payoffs"])
+        if hand["dealt_in"][seat]
     ]
-    streets = [
-        _street(hand, names, street) for street in range(STREETS.index(hand.rules.first_street), hand.street + 1)
-    ]
-    return {"pot": hand.pot, "betting": hand.betting, "blinds": list(hand.blinds), "seats": seats, "streets": streets}
+    streets = [_street(hand, names, street) for street in range(STREETS.index(rules.first_street), hand["street"] + 1)]
+    stakes = {"pot": hand["pot"], "betting": hand["betting"], "blinds": list(hand["blinds"])}
+    return stakes | {"seats": seats, "streets": streets}

@@ -3,6 +3,7 @@
 from omaha_env.analysis.equities import DEFAULT_SAMPLES, HandOdds, Odds
 from omaha_env.analysis.features import estimate_equity, made_hand_features
 from omaha_env.analysis.holes import all_holes, card_sets
+from omaha_env.analysis.learned_luck import LearnedLuck
 from omaha_env.analysis.luck import showdown_shares
 from omaha_env.analysis.range_showdown import RangeShowdown
 from omaha_env.analysis.reach import probabilities_with, reach_probabilities
@@ -12,6 +13,7 @@ __all__ = [
     "DEFAULT_SAMPLES",
     "OUTS_SCALE",
     "HandOdds",
+    "LearnedLuck",
     "Odds",
     "RangeShowdown",
     "all_holes",

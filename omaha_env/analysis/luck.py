@@ -48,13 +48,13 @@ class Luck:
         self._tables, self._dealer, by_seat = tables, tables._dealer, (len(tables), tables.rules.seats)
         self._key, self._runouts = np.uint64(seed_key(seed, "luck")), whole(runouts, "runouts", 1, _MAX_RUNOUTS)
         self._shares, self._marks = np.zeros(by_seat), np.zeros((len(tables), 2), np.int64)
-        self.terms = np.zeros((*by_seat, luck.TERMS))
+        self.terms = np.zeros((*by_seat, len(self.TERMS)))
         if tables._dealt:
             self._follow(self._dealer.rows, LOOK)
         tables._followers.append(self._follow)
 
     def _arguments(self, rows: np.ndarray) -> tuple[Any, ...]:
-        terms = self.terms.reshape(*self._shares.shape, luck.TERMS)  # whatever its holder has made of it
+        terms = self.terms.reshape(*self._shares.shape, len(self.TERMS))  # whatever its holder has made of it
         engine = self._dealer.states, self._dealer.games, self._dealer.ranks
         return *engine, rows, self._key, self._runouts, self._shares, self._marks, terms
 
@@ -74,7 +74,7 @@ class Luck:
     def total(self, rows: Any = None) -> np.ndarray:
         """(rows, seats): the luck so far, by `WEIGHTS`. Take it off a reward, or off `tables.payoffs()`."""
         terms = self.terms[self._tables._rows(rows)]
-        return (terms.reshape(-1, luck.TERMS) @ self.WEIGHTS).reshape(terms.shape[:2])
+        return (terms.reshape(-1, len(self.TERMS)) @ self.WEIGHTS).reshape(terms.shape[:2])
 
     def privileged_features(self, rows: Any = None) -> np.ndarray:
         """For critics: how the seat to act stands against the cards that the others hold.

@@ -13,7 +13,7 @@ from omaha_env.plumbing.checks import (
     whole,
 )
 from omaha_env.plumbing.files import PARTIAL, write_whole
-from omaha_env.plumbing.own_code import defined_in, import_named, names_code
+from omaha_env.plumbing.own_code import code_file, defined_in, import_named, names_code, pin_source
 from omaha_env.plumbing.terminal import WIDTH, cells, columns, short_name, signed
 from omaha_env.plumbing.text import encodable, encoding_of, printable, read_small
 
@@ -22,6 +22,7 @@ __all__ = [
     "WIDTH",
     "brief",
     "cells",
+    "code_file",
     "columns",
     "defined_in",
     "encodable",
@@ -32,6 +33,7 @@ __all__ = [
     "names_code",
     "one_of",
     "own_integers",
+    "pin_source",
     "printable",
     "read_small",
     "row_numbers",

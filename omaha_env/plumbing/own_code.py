@@ -14,10 +14,21 @@ from omaha_env.plumbing.checks import suggest
 
 _IN_FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
 _IN_MODULE = re.compile(r"([^\W\d]\w*(?:\.\w+)*):(\w+)")
+_PINNED: dict[Path, bytes] = {}
 
 
 def names_code(spec: str) -> bool:
     return bool(_IN_FILE.fullmatch(spec) or _IN_MODULE.fullmatch(spec))
+
+
+def code_file(spec: str) -> Path | None:
+    """The file that `file.py[:name]` names."""
+    return Path(match[1]).expanduser() if (match := _IN_FILE.fullmatch(spec)) else None
+
+
+def pin_source(path: Path, source: bytes) -> None:
+    """In this process the file is imported from `source`, whatever it holds by then, and even if it is not there."""
+    _PINNED[path] = source
 
 
 def _search_last(folder: Path) -> None:
@@ -34,7 +45,7 @@ def _import_file(path: Path) -> ModuleType:
     sys.modules[name] = module
     sys.path.insert(0, str(folder))
     try:
-        exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
+        exec(compile(_PINNED.get(path) or path.read_bytes(), str(path), "exec"), vars(module))
     finally:
         sys.path.remove(str(folder))
         _forget_neighbours(folder, set(sys.modules) - before - {name})
@@ -53,16 +64,15 @@ def _forget_neighbours(folder: Path, imported: set[str]) -> None:
 
 def import_named(spec: str) -> tuple[ModuleType, Any]:
     """The module, and the object named in it, if any."""
-    in_file = _IN_FILE.fullmatch(spec)
-    match = in_file or _IN_MODULE.fullmatch(spec)
+    path, match = code_file(spec), _IN_FILE.fullmatch(spec) or _IN_MODULE.fullmatch(spec)
     if match is None:
         raise ValueError(f"{spec!r} is neither 'package.module:name' nor 'file.py:name'.")
     source, name = match.groups()
-    if in_file and not Path(source).expanduser().is_file():
+    if path is not None and not (path in _PINNED or path.is_file()):
         raise ValueError(f"There is no file {source}.")
     _search_last(Path.cwd())
     try:
-        module = _import_file(Path(source).expanduser()) if in_file else importlib.import_module(source)
+        module = importlib.import_module(source) if path is None else _import_file(path)
     except (Exception, SystemExit) as error:
         raise ValueError(f"Importing {source} failed with {type(error).__name__}: {error}") from error
     if name is not None and not hasattr(module, name):

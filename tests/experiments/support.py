@@ -23,3 +23,10 @@ def outcome(folder):
     with (folder / "metrics.csv").open() as file:
         metrics = [row | {"seconds": None} for row in csv.DictReader(file)]
     return (folder / "agent" / "weights.safetensors").read_bytes(), (folder / "results.json").read_text(), metrics
+
+
+def write_bots(folder, bots):
+    for name, code in bots.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(code)
+    return folder

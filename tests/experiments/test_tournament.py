@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 import threading
+import weakref
 from collections import Counter
 from types import SimpleNamespace
 
@@ -20,7 +21,8 @@ from omaha_experiments import tournament
 from omaha_experiments.tournaments.batch import Job, play_batch
 from omaha_experiments.tournaments.estimates import Curve, LuckWeights, Rates
 from omaha_experiments.tournaments.nash import nash_mix
-from omaha_experiments.tournaments.plan import Match, Plan
+from omaha_experiments.tournaments.plan import Match
+from omaha_experiments.tournaments.player import Player
 from omaha_experiments.tournaments.standings import _circles
 from tests.env.support import Caller, Folder
 
@@ -52,7 +54,7 @@ def test_replays_cancel_the_cards_between_equal_players(seats):
 
 @pytest.mark.parametrize(("agents", "seats"), [(2, 2), (2, 5), (3, 3), (4, 6), (7, 3)])
 def test_line_ups_are_fair(agents, seats):
-    seatings = np.array(Match(tuple(range(agents))).seatings(seats, 3000, np.random.default_rng(0)))
+    seatings = np.array(Match(tuple(range(agents)), "", "ring", False).seatings(seats, 3000, np.random.default_rng(0)))
     assert (np.sort(seatings, axis=0) == np.arange(agents)[:, None, None]).all()  # each agent holds each seat's cards
     neighbours = Counter(zip(seatings.ravel().tolist(), np.roll(seatings, 1, axis=2).ravel().tolist(), strict=True))
     others = [count for (one, other), count in neighbours.items() if one != other]
@@ -107,10 +109,10 @@ def test_a_freezeout_series():
 @pytest.mark.parametrize("rules", [Rules("limit"), Rules("no-limit", min_stack=3, stack=200), Rules(seats=4, ante=2)])
 def test_every_luck_term_has_a_mean_of_zero(rules):
     """`rules` plays by its cards, so a term that peeked at them, or missed a folded hand, would lean its way."""
-    plan = Plan(rules, ("rules", "random"), 2, 0, "corrected", None)
-    score = play_batch(Job(plan, Match((0, 1)), 0, 16_000, False), [omaha_agents.load(name) for name in plan.labels])
+    job = Job(rules, 0, "corrected", Match((0, 1), "", "ring", False), 1, 0, range(12_000), False)
+    score = play_batch(job, [Player(omaha_agents.load(name)) for name in ("rules", "random")])
     terms = score.terms[:, 0][:, score.terms[:, 0].std(0) > 1e-9]
-    assert terms.shape[1] >= TERMS - 2
+    assert terms.shape[1] >= score.terms.shape[2] - 2 >= TERMS - 2
     assert np.abs(stats.ttest_1samp(terms, 0).statistic).max() < 3.5
     assert np.abs(score.terms.sum(1)).max() < 1e-3  # so corrected results still add up to zero
 
@@ -118,7 +120,7 @@ def test_every_luck_term_has_a_mean_of_zero(rules):
 def test_luck_weights_are_never_fitted_on_the_batch_that_they_correct():
     rng = np.random.default_rng(0)
     terms, rewards = rng.normal(size=(2, 500, 1, TERMS)), rng.normal(size=(2, 500, 1))
-    first, second = LuckWeights(), LuckWeights()
+    first, second = LuckWeights(PLAIN_WEIGHTS), LuckWeights(PLAIN_WEIGHTS)
     for weights in (first, second):
         weights.correct(rewards[0], terms[0])
     taken = rewards[1] - first.correct(rewards[1], terms[1])
@@ -349,3 +351,68 @@ def test_an_agent_with_memory_that_cannot_be_copied_is_a_failure():
 def test_labels_change_no_result():
     results = [tournament({label: "random", "other": "call"}, Rules(), 100)["standings"] for label in "ab"]
     assert [row["ci95"] for row in results[0]] == [row["ci95"] for row in results[1]]
+
+
+def test_the_order_of_the_list_changes_no_result():
+    names = ["random", "rules", "raise"]
+    forth, back = (by_agent(tournament(order, Rules("limit"), 400)) for order in (names, names[::-1]))
+    assert all(forth[name]["ci95"] == back[name]["ci95"] for name in names)
+
+
+@pytest.mark.parametrize("luck", ["corrected", "plain"])
+def test_each_pair_of_equal_agents_has_draws_of_its_own(luck):
+    results = tournament(dict.fromkeys("abcdefgh", "random"), Rules("limit"), 1400, seed=2, luck=luck)
+    assert len({abs(cell["bb_per_100"]) for cell in results["cross_table"]}) >= 24
+    assert sum(row["ci95"][0] < 0 < row["ci95"][1] for row in results["standings"]) >= 6
+
+
+def test_only_matches_with_memory_are_sessions_and_each_opponent_counts_alike():
+    class Remembers(Caller):
+        def hand_over(self, result):
+            pass
+
+    results = tournament(
+        {"rules": "rules", "raise": "raise", "memory": Remembers()}, Rules("limit"), 400, memory_hands=30
+    )
+    cells = {(cell["agent"], cell["opponent"]): cell for cell in results["cross_table"]}
+    assert cells["rules", "raise"] == tournament(["rules", "raise"], Rules("limit"), 200)["cross_table"][0]
+    row, own = by_agent(results)["rules"], [cells["rules", other] for other in ("raise", "memory")]
+    assert (row["hands"], by_agent(results)["memory"]["hands"]) == (200 + 240, 480)
+    assert row["bb_per_100"] == pytest.approx(np.mean([cell["bb_per_100"] for cell in own]), abs=1e-3)
+    assert width(row) == pytest.approx(np.hypot(*map(width, own)) / 2, abs=1e-3)
+
+
+def test_few_copies_of_an_agent_with_memory_live_at_once():
+    class Remembers(Caller):
+        def hand_over(self, result):
+            alive.add(self)
+            counts.append(len(alive))
+
+    alive, counts = weakref.WeakSet(), []
+    tournament([Remembers(), "call"], Rules("limit"), 200, memory_hands=2)
+    assert (len(counts), max(counts)) == (200, 8)
+
+
+def test_after_a_thousand_moves_a_raise_is_a_call(tmp_path):
+    stubborn = omaha_agents.from_function(lambda spot: spot.min_raise)
+    agents = {"a": stubborn, "b": stubborn, "folder": Folder()}
+    results = tournament(agents, Rules("no-limit", stack=10**9), 4)
+    assert "Hands went past 1,000 moves, after which raises were played as calls: those of a, b." in results["warnings"]
+    assert [len(street["moves"]) for street in results["biggest_hands"][0]["streets"]] == [1001, 2, 2, 2]
+
+
+def test_a_long_history_is_there_for_a_function_that_reads_it():
+    hand, seen = Hand(Rules("no-limit", stack=10**6), seed=0), []
+    agent = omaha_agents.from_function(lambda spot: seen.append(spot.history) or spot.min_raise)
+    for _ in range(40):
+        hand.play(int(agent.act(hand.view(), None)[0]))
+    assert seen == [hand.history[:moves] for moves in range(40)]
+
+
+def test_the_learned_value_function_saves_hands(monkeypatch):
+    def variance():
+        return width(tournament(["champion", "champion"], Rules(), 4000)["standings"][0]) ** 2
+
+    learned = variance()
+    monkeypatch.setattr("omaha_experiments.tournaments.batch.LearnedLuck.suit", lambda rules: False)
+    assert variance() > 1.5 * learned
