@@ -19,7 +19,7 @@ from omaha_env import CALL, FOLD, Rules, View
 from omaha_env.analysis import LearnedLuck
 from omaha_experiments import tournament
 
-MATCHES, DEALS, SEEDS = 400, 2500, 200
+HANDS, MATCHES, DEALS, SEEDS = 40_000, 400, 2500, 200
 
 
 def _margin(row: dict) -> float:
@@ -29,7 +29,7 @@ def _margin(row: dict) -> float:
 def _cost(agents: list, rules: Rules, luck: str) -> np.ndarray:
     """The hands and the time that an interval of a given width takes, up to a factor."""
     start = time.process_time()
-    variance = _margin(tournament(agents, rules, 60_000, luck=luck)["standings"][0]) ** 2
+    variance = _margin(tournament(agents, rules, HANDS, luck=luck)["standings"][0]) ** 2
     return np.array([variance, variance * (time.process_time() - start)])
 
 

@@ -75,6 +75,7 @@ def train(matches: list[Match], epochs: int, widths: tuple[int, ...] = WIDTHS) -
     nn.init.zeros_(network[-1].weight), nn.init.zeros_(network[-1].bias)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.02)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, epochs * len(matches), pct_start=0.05)
+    matches = [match for match in matches if match.results.var() > 1e-6]  # replays cancel all between sure equals
     held_out, matches = matches[::20], [match for index, match in enumerate(matches) if index % 20]
     for epoch in range(epochs):
         for index in torch.randperm(len(matches)):
@@ -100,7 +101,7 @@ def save(network: nn.Sequential) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("agents", nargs="+", help="Each must give its probabilities. Name one twice to see more of it.")
-    parser.add_argument("--deals", type=int, default=800_000)
+    parser.add_argument("--deals", type=int, default=300_000)
     parser.add_argument("--epochs", type=int, default=8)
     arguments, rng = parser.parse_args(), np.random.default_rng(0)
     warnings.simplefilter("ignore", omaha_agents.OutsideTraining)

@@ -21,9 +21,10 @@ from numba.core import event
 from omaha_agents import load
 from omaha_env import Rules, View
 from omaha_env.plumbing import code_file, pin_source
-from omaha_experiments.tournaments.player import Answer, Player, Seat, in_words
+from omaha_experiments.tournaments.player import Answer, Player, in_words
 
 DONE, FAILED, REFUSED, COMPILING, COMPILED = range(5)  # what a message to the referee says
+_TWISTER_WORDS = 624
 _WRITING = os.O_WRONLY | os.O_RDWR
 
 
@@ -103,9 +104,10 @@ def _fingerprint(bot: Bot, home: Path, used: set[Path]) -> str:
     return digest.hexdigest()
 
 
-def _shared_random_state() -> tuple[Any, ...]:
+def _drew_from_shared() -> bool:
+    """Both are Mersenne Twisters, which after seeding stand at the end of their state."""
     legacy: Any = np.random.get_state()  # noqa: NPY002
-    return random.getstate(), legacy[1].tobytes(), legacy[2]
+    return (random.getstate()[1][-1], legacy[2]) != (_TWISTER_WORDS, _TWISTER_WORDS)
 
 
 class _Host(Player):
@@ -136,12 +138,11 @@ class _Host(Player):
         random.seed(seed)
         np.random.seed(seed % 2**32)  # noqa: NPY002
 
-    def answer(self, view: View, seed: int | None, seat: Seat | None = None) -> Answer:
+    def _call(self, agent: Any, view: View, seed: int | None) -> Answer:
         if seed is not None:
             self._seed_shared(seed)
-        before = _shared_random_state()
-        answer = super().answer(view, seed, seat)
-        return answer._replace(drew=answer.drew or _shared_random_state() != before)
+        answer = super()._call(agent, view, seed)
+        return answer._replace(drew=answer.drew or _drew_from_shared())
 
 
 class _EngineCompiles(event.Listener):

@@ -13,12 +13,10 @@ from collections.abc import Iterator
 from multiprocessing import connection
 from typing import Any
 
-import numpy as np
-
 from omaha_env import HandResult, Rules, View
 from omaha_experiments.tournaments import bot_host
 from omaha_experiments.tournaments.bot_host import COMPILED, COMPILING, FAILED, REFUSED, Bot, Facts
-from omaha_experiments.tournaments.player import AgentError, Answer, Seat
+from omaha_experiments.tournaments.player import AgentError, Answer, Calls, Seat
 from omaha_experiments.workers import THREAD_VARIABLES, without_script
 
 LEAST_TO_LOAD = 20.0  # seconds, whatever the time limit: torch alone can take ten
@@ -30,8 +28,8 @@ class BotLostError(AgentError):
     """Its process has ended, by itself or because it took too long."""
 
 
-class _OutOfTimeError(BotLostError):
-    pass
+class OutOfTimeError(BotLostError):
+    """It was stopped at the time limit."""
 
 
 @contextlib.contextmanager
@@ -52,18 +50,6 @@ def _launcher() -> Iterator[Any]:
             for name in (*THREAD_VARIABLES, "PYTHONSAFEPATH"):
                 del os.environ[name]
             os.environ.update(environment)
-
-
-def _joined(parts: list[Answer]) -> Answer:
-    drew, seconds = any(part.drew for part in parts), sum(part.seconds for part in parts)
-    if parts[0].probs is None:
-        return Answer(np.concatenate([part.moves for part in parts]), None, drew, seconds)
-    width = max(part.moves.shape[1] for part in parts)
-    margins = [(part, ((0, 0), (0, width - part.moves.shape[1]))) for part in parts]
-    moves = np.concatenate([np.pad(part.moves, margin, "edge") for part, margin in margins])
-    return Answer(
-        moves, np.concatenate([np.pad(np.asarray(part.probs), margin) for part, margin in margins]), drew, seconds
-    )
 
 
 class BotProcess:
@@ -112,7 +98,7 @@ class BotProcess:
                 kind, value = self._receive(_TO_COMPILE if kind == COMPILING else limit)
         except TimeoutError:
             self.stop()
-            raise _OutOfTimeError(f"It took longer than the time limit of {limit:g} seconds over {doing}.") from None
+            raise OutOfTimeError(f"It took longer than the time limit of {limit:g} seconds over {doing}.") from None
         except (EOFError, OSError, pickle.UnpicklingError):
             raise BotLostError(f"Its process {self._how_it_ended()} during {doing}.") from None
         if kind in (FAILED, REFUSED):
@@ -149,33 +135,34 @@ class BotProcess:
         if self.has_memory:
             self._call("being copied", "check_copyable")
 
-    def answer(self, view: View, seed: int | None, seat: Seat | None = None) -> Answer:
-        """Only a bot that has proved slow is asked in parts, so that no other's moves depend on the clock."""
+    def answer(self, view: View, calls: Calls, seat: Seat | None = None) -> Answer:
+        """Only a bot that has proved slow has its calls cut up, so that no other's moves depend on the clock."""
         if not self._has_answered and len(view) > 1:
-            self._in_parts(view[:1], seed, seat, 1)  # so that one that always hangs is waited for only once
+            self._in_parts(view[:1], calls, seat, 1)  # so that one that always hangs is waited for only once
         self._has_answered = True
         try:
-            return self._in_parts(view, seed, seat, None)
-        except _OutOfTimeError as error:
+            return self._in_parts(view, calls, seat, None)
+        except OutOfTimeError as error:
             if error.row is not None:
                 raise
-        answer = self._in_parts(view, seed, seat, 1)
+        answer = self._in_parts(view, calls, seat, 1)
         self._most_rows = min(self._rows_in_time(len(view), answer.seconds), max(len(view) // 2, 1))
         return answer
 
     def _rows_in_time(self, rows: int, seconds: float) -> int:
         return max(int(rows * self.bot.time_limit / 4 / max(seconds, 1e-6)), 1)
 
-    def _in_parts(self, view: View, seed: int | None, seat: Seat | None, most: int | None) -> Answer:
+    def _in_parts(self, view: View, calls: Calls, seat: Seat | None, most: int | None) -> Answer:
         parts, start = [], 0
         while start < len(view):
             rows, began = int(min(most or self._most_rows, len(view) - start)), time.monotonic()
             part = view if rows == len(view) else view[start : start + rows]
+            own = {row - start: seed for row, seed in calls.items() if start <= row < start + rows}
             try:
-                parts.append(self._call("one decision", "answer", part, None if start else seed, seat))
-            except _OutOfTimeError as error:
+                parts.append(self._call("one decision", "answer", part, own, seat))
+            except OutOfTimeError as error:
                 if rows == 1:
-                    self._hang = AgentError(error.text, 0)
+                    self._hang = OutOfTimeError(error.text, 0)
                     error.row = start
                 raise
             if most is None and time.monotonic() - began > self.bot.time_limit / 2:
@@ -183,7 +170,7 @@ class BotProcess:
             elif most is None and rows == self._most_rows:
                 self._most_rows = min(2 * rows, max(self._rows_in_time(rows, parts[-1].seconds), rows))
             start += rows
-        return parts[0] if len(parts) == 1 else _joined(parts)
+        return Answer.joined(parts)
 
     def tell(self, seat: Seat, result: HandResult) -> None:
         self._call("hand_over", "tell", seat, result)

@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor
 from typing import NamedTuple
 
-from omaha_experiments.tournaments.batch import Job, play_batch
+from omaha_experiments.tournaments.batch import Job, play_jobs
 from omaha_experiments.tournaments.referee import FoulError
-from omaha_experiments.tournaments.roster import Entrant, Players
+from omaha_experiments.tournaments.roster import MOST_RUNNING, Entrant, Players
 from omaha_experiments.tournaments.score import Score
 from omaha_experiments.workers import LocalProcesses, cluster, cores, in_order, pack
 
 _WORTH_WORKERS = 8.0  # seconds of play ahead, since starting workers takes a few
-_A_TASK, _MOST_JOBS = 0.5, 100  # short jobs are sent together, for about that many seconds
+_A_TASK, _MOST_JOBS = 0.5, 100  # short jobs are played together, for about that many seconds
 
 
 class _Task(NamedTuple):
@@ -36,19 +36,19 @@ def _kept() -> tuple[Players, dict[bytes, Entrant]]:
     return Players(), {}
 
 
+def _play(jobs: list[Job], entrants: dict[int, Entrant], players: Players) -> _Done:
+    start, seated = time.monotonic(), dict(zip(entrants, players.of(list(entrants.values())), strict=True))
+    return _Done(*play_jobs(jobs, seated), time.monotonic() - start)
+
+
 def _play_task(task: _Task) -> _Done:
-    start, scores, failure = time.monotonic(), [], None
     players, known = _kept() if task.is_local else (Players(), {})
     known |= {packed: pickle.loads(packed) for packed in task.entrants.values() if packed not in known}
     try:
-        for job in task.jobs:
-            scores.append(play_batch(job, players.of([known[task.entrants[index]] for index in job.match.entrants])))
-    except FoulError as error:
-        failure = error
+        return _play(task.jobs, {index: known[packed] for index, packed in task.entrants.items()}, players)
     finally:
         if not task.is_local:
             players.stop()
-    return _Done(scores, failure, time.monotonic() - start)
 
 
 def _unpack(packed: list[bytes]) -> None:
@@ -63,6 +63,7 @@ class Dispatcher(contextlib.ExitStack):
         super().__init__()
         self._players, self._scheduler = players, scheduler
         self._workers = 1 if workers is None and cores() == 1 else workers
+        self._together = 1
         self._packed: dict[Entrant, bytes] = {}
         self.warnings: list[str] = []
 
@@ -74,18 +75,41 @@ class Dispatcher(contextlib.ExitStack):
         self.callback(pool.abandon)
         return pool, workers
 
+    def _groups(self, jobs: Iterator[Job]) -> Iterator[tuple[list[Job], set[int]]]:
+        """Jobs to play together, and their entrants."""
+        group, entrants = list[Job](), set[int]()
+        for job in jobs:
+            if group and len(entrants.union(job.match.entrants)) > MOST_RUNNING:
+                yield group, entrants
+                group, entrants = [], set()
+            group.append(job)
+            entrants.update(job.match.entrants)
+            if len(group) >= self._together:
+                yield group, entrants
+                group, entrants = [], set()
+        if group:
+            yield group, entrants
+
+    def _take(self, done: _Done) -> Iterator[Score]:
+        yield from done.scores
+        if done.failure is not None:
+            raise done.failure
+        in_time = int(_A_TASK * len(done.scores) / max(done.seconds, 1e-3))
+        self._together = max(min(in_time, 4 * self._together, _MOST_JOBS), 1)
+
     def scores(self, entrants: list[Entrant], jobs: Iterator[Job], expected: float) -> Iterator[Score]:
         """The scores of `jobs`, in order. About `expected` of them will be asked for."""
-        start = time.monotonic()
-        for done, job in enumerate(jobs):
+        start, done, groups = time.monotonic(), 0, self._groups(jobs)
+        for group, playing in groups:
             spent = time.monotonic() - start
             if self._workers is None and done and spent > 1 and spent * (expected / done - 1) > _WORTH_WORKERS:
                 self._workers = cores()
             if (self._scheduler is not None or self._workers not in (None, 1)) and self._can_send(entrants):
                 self._players.stop()
-                yield from self._elsewhere(entrants, itertools.chain([job], jobs))
+                yield from self._elsewhere(entrants, itertools.chain([(group, playing)], groups))
                 return
-            yield play_batch(job, self._players.of([entrants[index] for index in job.match.entrants]))
+            yield from self._take(_play(group, {index: entrants[index] for index in playing}, self._players))
+            done += len(group)
 
     def _can_send(self, entrants: list[Entrant]) -> bool:
         executor = self._pool[0]
@@ -99,20 +123,15 @@ class Dispatcher(contextlib.ExitStack):
         self._packed |= new
         return True
 
-    def _elsewhere(self, entrants: list[Entrant], jobs: Iterator[Job]) -> Iterator[Score]:
-        (executor, width), together = self._pool, 1
-
-        def tasks() -> Iterator[_Task]:
-            while some := list(itertools.islice(jobs, together)):
-                packed = {index: self._packed[entrants[index]] for job in some for index in job.match.entrants}
-                yield _Task(some, packed, self._scheduler is None)
-
+    def _elsewhere(self, entrants: list[Entrant], groups: Iterator[tuple[list[Job], set[int]]]) -> Iterator[Score]:
+        executor, width = self._pool
+        tasks = (
+            _Task(group, {index: self._packed[entrants[index]] for index in playing}, self._scheduler is None)
+            for group, playing in groups
+        )
         try:
-            for scores, failure, seconds in in_order(executor, _play_task, tasks(), 2 * width):
-                yield from scores
-                if failure is not None:
-                    raise failure
-                together = max(min(int(_A_TASK * len(scores) / max(seconds, 1e-3)), 2 * together, _MOST_JOBS), 1)
+            for done in in_order(executor, _play_task, tasks, 2 * width):
+                yield from self._take(done)
         except BrokenExecutor:
             raise OSError(
                 "A worker process died: an agent that was passed as an object may have crashed it, or memory ran out."

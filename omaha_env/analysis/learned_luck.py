@@ -23,6 +23,7 @@ _ENCODING = "compact-v0"
 _BETTING = layout(_ENCODING)["hole_ranks"].start  # the columns before this one say nothing of any card
 _CARDS, _STAKES = size_of(value_function.CARDS), size_of(value_function.STAKES)
 _OTHER_DEALS = (5, 5, 8)  # of the flop, turn and river
+_DEAL = 15  # numbers that tell deals apart: the table, the hand and the cards
 _FIRST = len(Luck.TERMS)
 
 
@@ -61,7 +62,13 @@ class LearnedLuck(Luck):
         return rules.seats == 2 and rules.betting != "limit" and not rules.is_small
 
     def __init__(self, tables: Tables, seed: int | None = None, runouts: int = 96) -> None:
-        self._cards = np.zeros((len(tables) if isinstance(tables, Tables) else 0, 2, _CARDS), np.float32)
+        count = len(tables) if isinstance(tables, Tables) else 0
+        self._cards = np.zeros((count, 2, _CARDS), np.float32)
+        # Tables that share a stream have the same cards, which take most of the time, so they are worked out once.
+        self._described = [
+            (np.zeros((count, _DEAL), np.int64), np.zeros((count, 1 + others, 2, _CARDS), np.float32))
+            for others in _OTHER_DEALS
+        ]
         self._other_deals = np.uint64(seed_key(seed, "other deals"))
         super().__init__(tables, seed, runouts)
 
@@ -75,22 +82,37 @@ class LearnedLuck(Luck):
         super()._follow(rows, task)
         if task in (DEAL, LOOK):
             self.terms[rows, :, _FIRST:] = 0
-            self._describe(rows[self._known(rows)], 1)
+            self._keep(known := rows[self._known(rows)], self._describe(known, 1))
         elif len(rows := rows[(self._marks[rows, 0] != before) & self._known(rows)]):
             for street in np.unique(streets := self._marks[rows, 0]).tolist():
                 dealt, boards = rows[streets == street], 1 + _OTHER_DEALS[street - FLOP]
                 stakes = np.zeros((len(dealt), boards, _STAKES))
                 value_function.stakes_of_streets(self._dealer.states, dealt, stakes)
-                self._note(_FIRST + street - FLOP, dealt, self._describe(dealt, boards), stakes)
+                self._keep(dealt, cards := self._describe_once(dealt, street))
+                self._note(_FIRST + street - FLOP, dealt, cards, stakes)
 
     def _describe(self, rows: np.ndarray, boards: int) -> np.ndarray:
         cards = np.zeros((len(rows), boards, 2, _CARDS), np.float32)
         if len(rows):
             lookups = self._dealer.ranks, starting_hands(), strength_tables()
             value_function.describe_cards(self._dealer.states, *lookups, rows, self._other_deals, cards)
-            self._cards[rows] = cards[:, 0]
-            self._cards[rows, :, value_function.AT.share] = self._shares[rows]  # from more runouts
         return cards
+
+    def _describe_once(self, rows: np.ndarray, street: int) -> np.ndarray:
+        tables, deck = self._dealer.tables, self._dealer.states["deck"]
+        holes, numbers = deck["holes"][rows, :2].reshape(-1, 8), tables["number"][rows]
+        deals = np.column_stack([numbers, tables["hand_number"][rows], holes, deck["board"][rows]])
+        (known, kept), slots = self._described[street - FLOP], numbers % len(self._cards)
+        if (missing := np.flatnonzero((known[slots] != deals).any(1))).size:
+            new = missing[np.unique(slots[missing], return_index=True)[1]]
+            known[slots[new]], kept[slots[new]] = deals[new], self._describe(rows[new], kept.shape[1])
+        cards, crowded_out = kept[slots], (known[slots] != deals).any(1)
+        cards[crowded_out] = self._describe(rows[crowded_out], kept.shape[1])
+        return cards
+
+    def _keep(self, rows: np.ndarray, cards: np.ndarray) -> None:
+        self._cards[rows] = cards[:, 0]
+        self._cards[rows, :, value_function.AT.share] = self._shares[rows]  # from more runouts
 
     def note_draws(self, moves: Any, probs: Any, drawn: Any, rows: Any = None) -> None:
         """Count the luck of a mixed strategy too: before it is played, give each row's move `drawn` from `probs`."""

@@ -17,7 +17,7 @@ from omaha_env.game.hand import Hand, hand_at
 from omaha_env.game.resampling import resample
 from omaha_env.game.rules import Rules
 from omaha_env.game.view import View, checked
-from omaha_env.plumbing import flag, integers, row_numbers, whole
+from omaha_env.plumbing import flag, integers, own_integers, row_numbers, whole
 
 MAX_TABLES = 2**22
 
@@ -27,6 +27,7 @@ class Tables:
 
     `encoding=None` leaves observations out. With `copy=False` every step returns the same `Step`, rewritten in place.
     With `deal_on=False` a finished table waits for `deal`: its `seat` is -1, its mask is empty, and it ignores actions.
+    `streams` numbers each table's stream, and is its `view.table`: tables with the same number get the same deals.
 
     >>> tables = Tables(Rules(), 1000, seed=0)
     >>> step = tables.reset()
@@ -46,10 +47,15 @@ class Tables:
         *,
         copy: bool = True,
         deal_on: bool = True,
+        streams: Any = None,
     ) -> None:
         count = whole(count, "The number of tables", 1, MAX_TABLES)
         settings = Settings.of(rules, encoding, bet_sizes, threads, copy, deal_on)
-        self._begin(Dealer(rules, count, seed), settings, dealt=False)
+        if streams is not None:
+            streams = own_integers(streams, "streams", (count,))
+            for number in (streams.min(), streams.max()):
+                whole(number, "A stream's number", 0, MAX_TABLES - 1)
+        self._begin(Dealer(rules, count, seed, streams), settings, dealt=False)
 
     def _begin(self, dealer: Dealer, settings: Settings, dealt: bool = True, in_session: bool = True) -> "Tables":
         self._dealer, self._stepper = dealer, Stepper(dealer, settings)
@@ -139,7 +145,9 @@ class Tables:
         rows, actions = self._accept(actions, rows, "actions")
         bad = self._stepper.first_masked(rows, actions)
         if bad >= 0:
-            raise self.actions._refusal(self._dealer.view(rows[bad : bad + 1]), actions[bad])
+            error = self.actions._refusal(self._dealer.view(rows[bad : bad + 1]), actions[bad])
+            error.table = int(rows[bad])
+            raise error
         return self._advance(ACTIONS, rows, actions)
 
     def play(self, moves: Any, rows: Any = None) -> Step:

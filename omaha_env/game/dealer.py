@@ -26,9 +26,10 @@ class Dealer:
     """
 
     posted: np.ndarray | None = None  # a `Posted` or None for each table, if any holds a hand from a history
+    streams: np.ndarray | None = None  # the random stream of each table, if that is not its row
 
-    def __init__(self, rules: Rules, count: int, seed: int | None) -> None:
-        self.rules = check_rules(rules)
+    def __init__(self, rules: Rules, count: int, seed: int | None, streams: np.ndarray | None = None) -> None:
+        self.rules, self.streams = check_rules(rules), streams
         self._adopt(records(State, count), blank_histories(np.zeros(count, np.int64), rules.seats))
         self.reseed(seed)
 
@@ -52,7 +53,10 @@ class Dealer:
 
     def reseed(self, seed: int | None) -> None:
         """Start every table's stream again. No hand is dealt yet."""
-        dealing.open_tables(self.states, self.games, np.uint64(seed_key(seed)))
+        opened = self.states if self.streams is None else records(State, self.streams.max() + 1)
+        dealing.open_tables(opened, self.games, np.uint64(seed_key(seed)))
+        if self.streams is not None:
+            opened.take(self.streams, out=self.states, mode="clip")
 
     def deal(self, rows: np.ndarray) -> None:
         """Deal the next hand of the session, or the first of a new one if it is over."""
@@ -80,7 +84,9 @@ class Dealer:
         bad = dealing.first_illegal(self.states, rows, moves, skip_finished)
         if bad >= 0:
             where = f" at table {rows[bad]}" if len(self.states) > 1 else ""
-            raise refusal(self.tables[rows[bad]], int(moves[bad]), where)
+            error = refusal(self.tables[rows[bad]], int(moves[bad]), where)
+            error.table = int(rows[bad])
+            raise error
 
     def play(self, moves: Any, rows: np.ndarray) -> None:
         """Play one move at each of `rows`, or none at all if any is illegal."""

@@ -353,3 +353,18 @@ def test_other_fields_follow_too():
     branch = Hand.from_view(view.replace(pot=315, folded=[False, True, False]), seed=0)
     branch.fold()
     assert branch.payoffs == [-150, -5, 155]
+
+
+def test_tables_with_the_same_stream_get_the_same_deals():
+    usual, twins = Tables(Rules(), 6, seed=1), Tables(Rules(), 3, seed=0, streams=[5, 2, 5])
+    usual.reset(), twins.reset(seed=1)
+    for _ in range(2):
+        assert np.array_equal(twins.state(), usual.state([5, 2, 5]))
+        usual.play([FOLD] * 6), twins.play([FOLD] * 3)
+    assert twins.view().table.tolist() == [5, 2, 5]
+    for play, choices in ((twins.play, [CALL, CALL, 1]), (twins.step, [1, 1, 99])):
+        with pytest.raises(ValueError) as refused:
+            play(choices)
+        assert refused.value.table == 2
+    with pytest.raises(ValueError, match="A stream's number"):
+        Tables(Rules(), 2, streams=[0, -1])

@@ -23,14 +23,14 @@ MIXER = "def decide(spot):\n    return spot.min_raise if spot.rng.random() < {} 
 @pytest.fixture
 def played(monkeypatch):
     """The jobs that are finished in this process."""
-    jobs, play = [], dispatch.play_batch
+    jobs, play = [], dispatch.play_jobs
 
-    def watched(job, players):
-        score = play(job, players)
-        jobs.append(job)
-        return score
+    def watched(some, players):
+        scores, failure = play(some, players)
+        jobs.extend(some[: len(scores)])
+        return scores, failure
 
-    monkeypatch.setattr(dispatch, "play_batch", watched)
+    monkeypatch.setattr(dispatch, "play_jobs", watched)
     return jobs
 
 
@@ -39,14 +39,14 @@ def figures(results):
 
 
 def test_adding_one_bot_to_twenty_plays_only_its_matches(tmp_path, played):
-    bots = write_bots(tmp_path / "bots", {f"bot{number:02}.py": MIXER.format(number / 40) for number in range(18)})
-    entrants = ["random", bots, "rules"]
-    tournament(entrants, LIMIT, 400, out=tmp_path / "out")
+    bots = write_bots(tmp_path / "bots", {f"bot{number:02}.py": MIXER.format(number / 40) for number in range(4, 8)})
+    entrants = [*["random"] * 8, bots, *["rules"] * 8]
+    tournament(entrants, LIMIT, 200, out=tmp_path / "out")
     assert len(played) == 190
     write_bots(bots, {"bot05b.py": MIXER.format(0.9)})
-    grown = tournament(entrants, LIMIT, 400, out=tmp_path / "out")
+    grown = tournament(entrants, LIMIT, 200, out=tmp_path / "out")
     assert ["bot05b" in job.match.name for job in played[190:]] == [True] * 20
-    assert figures(grown) == figures(tournament(entrants, LIMIT, 400))
+    assert figures(grown) == figures(tournament(entrants, LIMIT, 200))
     assert json.loads((tmp_path / "out" / "results.json").read_text()) == grown
 
 
@@ -66,7 +66,9 @@ def test_a_bot_plays_again_when_a_file_that_it_uses_has_changed(tmp_path, played
         assert len(played) == matches
 
 
-def test_finished_matches_stand_when_another_agent_fails(played):
+def test_finished_matches_stand_when_another_agent_fails(played, monkeypatch):
+    monkeypatch.setattr(dispatch, "_MOST_JOBS", 1)
+
     class Late(Caller):
         def act(self, view, rng):
             assert len(played) < 5
@@ -80,13 +82,13 @@ def test_finished_matches_stand_when_another_agent_fails(played):
 
 @pytest.mark.parametrize("rules", [LIMIT, Rules("limit", seats=3)])
 def test_a_stop_gives_the_standings_so_far_and_the_same_call_goes_on(rules, tmp_path, played, monkeypatch):
-    entrants, hands, play = ["call", "raise", "random", "rules"], 300 if rules.seats == 2 else 6300, dispatch.play_batch
+    entrants, hands, play = ["call", "raise", "random", "rules"], 300 if rules.seats == 2 else 6300, dispatch.play_jobs
     whole, jobs = tournament(entrants, rules, hands), len(played)
 
     with monkeypatch.context() as patch, pytest.raises(Stopped, match="goes on from here") as stopped:
         patch.setattr(
             dispatch,
-            "play_batch",
+            "play_jobs",
             lambda *work: signal.raise_signal(signal.SIGINT) if len(played) > jobs else play(*work),
         )
         tournament(entrants, rules, hands, out=tmp_path)

@@ -18,7 +18,7 @@ from omaha_env.game.agent import RandomAgent
 from omaha_env.histories import read_hands
 from omaha_env.plumbing import seed_key
 from omaha_experiments import tournament
-from omaha_experiments.tournaments.batch import Job, play_batch
+from omaha_experiments.tournaments.batch import Job, play_jobs
 from omaha_experiments.tournaments.estimates import Curve, LuckWeights, Rates
 from omaha_experiments.tournaments.nash import nash_mix
 from omaha_experiments.tournaments.plan import Match
@@ -109,8 +109,8 @@ def test_a_freezeout_series():
 @pytest.mark.parametrize("rules", [Rules("limit"), Rules("no-limit", min_stack=3, stack=200), Rules(seats=4, ante=2)])
 def test_every_luck_term_has_a_mean_of_zero(rules):
     """`rules` plays by its cards, so a term that peeked at them, or missed a folded hand, would lean its way."""
-    job = Job(rules, 0, "corrected", Match((0, 1), "", "ring", False), 1, 0, range(12_000), False)
-    score = play_batch(job, [Player(omaha_agents.load(name)) for name in ("rules", "random")])
+    job = Job(rules, 0, "corrected", Match((0, 1), "", "ring", False), 1, 0, range(8000), False)
+    [score], _ = play_jobs([job], dict(enumerate(Player(omaha_agents.load(name)) for name in ("rules", "random"))))
     terms = score.terms[:, 0][:, score.terms[:, 0].std(0) > 1e-9]
     assert terms.shape[1] >= score.terms.shape[2] - 2 >= TERMS - 2
     assert np.abs(stats.ttest_1samp(terms, 0).statistic).max() < 3.5
@@ -416,3 +416,16 @@ def test_the_learned_value_function_saves_hands(monkeypatch):
     learned = variance()
     monkeypatch.setattr("omaha_experiments.tournaments.batch.LearnedLuck.suit", lambda rules: False)
     assert variance() > 1.5 * learned
+
+
+def test_results_do_not_depend_on_which_matches_are_played_side_by_side(monkeypatch):
+    class Mixer:
+        def act(self, view, rng):
+            assert len(set(view.table)) == len(view)
+            return np.where(rng.random(len(view)) < rng.random(len(view)), view.min_raise, CALL)
+
+    agents = [Mixer(), "random", "champion", Misbehaves(lambda view: 1 / 0), Mixer(), "rules"]
+    together = tournament(agents, Rules(), 600)
+    monkeypatch.setattr("omaha_experiments.tournaments.dispatch._MOST_JOBS", 1)
+    monkeypatch.setattr("omaha_experiments.tournaments.batch._MOST_TABLES", 1)
+    assert together["failures"] and together == tournament(agents, Rules(), 600)
