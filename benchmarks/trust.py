@@ -19,7 +19,7 @@ from omaha_env import CALL, FOLD, Rules, View
 from omaha_env.analysis import LearnedLuck
 from omaha_experiments import tournament
 
-HANDS, MATCHES, DEALS, SEEDS = 40_000, 400, 2500, 200
+HANDS, MATCHES, DEALS, SEEDS = 40_000, 400, 1250, 200
 
 
 def _margin(row: dict) -> float:

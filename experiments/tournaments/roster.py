@@ -10,7 +10,6 @@ import uuid
 from collections import Counter, OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -107,7 +106,8 @@ def _name_of(agent: Any) -> str:
 
 def _in_process(spec: Any, folder: Path | None) -> Entrant:
     agent = spec.agent if isinstance(spec, Saved) else agent_of(spec)
-    fingerprint = _built_in_fingerprint(type(agent)) if is_built_in(spec) else folder and _digest(folder.rglob("*"))
+    fingerprint = None if folder is None else _digest(folder.rglob("*"))
+    fingerprint = _built_in_fingerprint(type(agent)) if is_built_in(spec) else fingerprint
     rules = rules if isinstance(rules := getattr(agent, "rules", None), Rules) else None
     others = tuple(getattr(agent, "other_games", ())) if rules else ()
     return Entrant(agent, _name_of(agent), fingerprint, has_memory(agent), rules, others)
@@ -126,7 +126,9 @@ class Roster(contextlib.AbstractContextManager["Roster"]):
     """Loads all the entries. A mistake in one that was named is a `ValueError`; one from a folder is left out."""
 
     def __init__(self, agents: Entrants, field: Entrants | None = None, time_limit: float = DEFAULT_TIME_LIMIT) -> None:
-        if isinstance(time_limit, bool) or not (isinstance(time_limit, Real) and 0 < time_limit <= MAX_TIME_LIMIT):
+        if isinstance(time_limit, bool) or not (
+            isinstance(time_limit, int | float) and 0 < time_limit <= MAX_TIME_LIMIT
+        ):
             raise ValueError(
                 f"time_limit must be a number of seconds above 0 and up to {MAX_TIME_LIMIT:,}, not {brief(time_limit)}."
             )

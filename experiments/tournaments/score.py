@@ -41,11 +41,13 @@ class Score:
     hands: list[tuple[Hand, list[int]]] = field(default_factory=list)  # for the log, and never stored
 
     def first(self, rounds: int) -> "Score":
-        biggest = [hand for hand in self.biggest if hand["round"] < rounds]
-        return replace(self, biggest=biggest, **{name: getattr(self, name)[:rounds] for name in _BY_ROUND})
+        arrays = {name: getattr(self, name)[:rounds] for name in _BY_ROUND}
+        return replace(self, biggest=[hand for hand in self.biggest if hand["round"] < rounds], **arrays)
 
     def followed_by(self, later: "Score") -> "Score":
-        joined = {name: np.concatenate([getattr(self, name), getattr(later, name)]) for name in _BY_ROUND}
+        joined: dict[str, Any] = {
+            name: np.concatenate([getattr(self, name), getattr(later, name)]) for name in _BY_ROUND
+        }
         biggest = keep_biggest(self.biggest + later.biggest)
         return replace(later, effort=self.effort + later.effort, biggest=biggest, **joined)
 
@@ -55,4 +57,5 @@ class Score:
 
     @staticmethod
     def from_row(drew: int, arrays: bytes, biggest: str) -> "Score":
-        return Score(**safetensors.numpy.load(zlib.decompress(arrays)), drew=bool(drew), biggest=json.loads(biggest))
+        fields: dict[str, Any] = safetensors.numpy.load(zlib.decompress(arrays))
+        return Score(**fields, drew=bool(drew), biggest=json.loads(biggest))

@@ -22,7 +22,7 @@ WEIGHTS_FILE = Path(__file__).with_name("value_function.npz")  # made by scripts
 _ENCODING = "compact-v0"
 _BETTING = layout(_ENCODING)["hole_ranks"].start  # the columns before this one say nothing of any card
 _CARDS, _STAKES = size_of(value_function.CARDS), size_of(value_function.STAKES)
-_OTHER_DEALS = (5, 5, 8)  # of the flop, turn and river
+_OTHER_DEALS = (5, 10, 16)  # of the flop, turn and river
 _DEAL = 15  # numbers that tell deals apart: the table, the hand and the cards
 _FIRST = len(Luck.TERMS)
 
@@ -36,7 +36,7 @@ def _layers() -> list[tuple[np.ndarray, np.ndarray]]:
 def _outputs(inputs: np.ndarray) -> np.ndarray:
     for depth, (weights, bias) in enumerate(_layers(), 1):
         outputs = np.empty((len(inputs), len(bias)), np.float32)
-        value_function.layer(inputs, weights, bias, np.float32(0 if depth < len(_layers()) else -np.inf), outputs)
+        value_function.layer(inputs, weights, bias, 0.0 if depth < len(_layers()) else -np.inf, outputs)
         inputs = outputs
     return inputs
 
@@ -112,7 +112,7 @@ class LearnedLuck(Luck):
 
     def _keep(self, rows: np.ndarray, cards: np.ndarray) -> None:
         self._cards[rows] = cards[:, 0]
-        self._cards[rows, :, value_function.AT.share] = self._shares[rows]  # from more runouts
+        self._cards[rows, :, value_function.AT.share] = self._shares[rows, :2]  # from more runouts
 
     def note_draws(self, moves: Any, probs: Any, drawn: Any, rows: Any = None) -> None:
         """Count the luck of a mixed strategy too: before it is played, give each row's move `drawn` from `probs`."""

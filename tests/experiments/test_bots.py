@@ -11,7 +11,7 @@ import pytest
 import omaha_agents
 from omaha_env import Rules
 from omaha_experiments import tournament
-from omaha_experiments.tournaments import bot_process, roster
+from omaha_experiments.tournaments import bot_process, dispatch, roster
 from tests.experiments.support import OMAHA, write_bots
 
 LIMIT = Rules("limit")
@@ -125,7 +125,8 @@ with open({log!r}, "a+") as log:
 def decide(spot):
     return -1
 """.format(log=str(log := tmp_path / "log"))
-    monkeypatch.setattr(roster, "MOST_RUNNING", 2)
+    for module in (roster, dispatch):
+        monkeypatch.setattr(module, "MOST_RUNNING", 2)
     results = tournament(write_bots(tmp_path / "bots", {f"{name}.py": code for name in "abcde"}), LIMIT, 16)
     processes, others = zip(*(map(int, line.split()) for line in log.read_text().splitlines()), strict=True)
     assert (len(results["standings"]), max(others), any(map(psutil.pid_exists, processes))) == (5, 2, False)

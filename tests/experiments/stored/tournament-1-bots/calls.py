@@ -1,0 +1,2 @@
+def decide(spot):
+    return -1

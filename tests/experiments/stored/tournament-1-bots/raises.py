@@ -1,0 +1,2 @@
+def decide(spot):
+    return spot.min_raise
