@@ -47,7 +47,7 @@ def isolation(folder: Path) -> None:
     for rules in (Rules(), Rules("limit"), Rules(seats=6)):
         entries = ([path, "rules"], [omaha_agents.load(path), "rules"])
         _seconds(entries[0], rules, 100)
-        ratios = [_seconds(entries[0], rules, 20_000) / _seconds(entries[1], rules, 20_000) for _ in range(5)]
+        ratios = [_seconds(entries[0], rules, 20_000) / _seconds(entries[1], rules, 20_000) for _ in range(3)]
         low, middle, high = min(ratios), statistics.median(ratios), max(ratios)
         print(f"{rules.seats}-seat {rules.betting}: {middle:.2f} × the time in process ({low:.2f} to {high:.2f})")
 

@@ -20,7 +20,7 @@ _log = logging.getLogger(__name__)
 class Entry(NamedTuple):
     label: str
     spec: Any  # what `load` takes, or an agent
-    in_folder: bool  # it was not named, but found in a folder
+    folder: Path | None  # in which it was found, if it was not named
 
 
 def label_of(entry: Any) -> tuple[str, Any]:
@@ -71,7 +71,7 @@ def _members(label: str, spec: Any, notes: list[str]) -> Iterator[Entry]:
     for path, member in members.items():
         if member is not None:
             name = path.name if path.is_dir() else path.stem
-            yield Entry(name if label == os.fspath(spec) else f"{label.rstrip('/')}/{name}", member, True)
+            yield Entry(name if label == os.fspath(spec) else f"{label.rstrip('/')}/{name}", member, Path(spec))
 
 
 def list_entries(entries: Entrants, notes: list[str]) -> list[Entry]:
@@ -85,7 +85,7 @@ def list_entries(entries: Entrants, notes: list[str]) -> list[Entry]:
     )
     listed: dict[str, Entry] = {}
     for label, spec in labelled:
-        for entry in list(_members(label, spec, notes)) or [Entry(label, spec, False)]:
+        for entry in list(_members(label, spec, notes)) or [Entry(label, spec, None)]:
             if len(listed) == MAX_ENTRANTS:
                 raise ValueError(f"At most {MAX_ENTRANTS} agents can be entered.")
             names = (entry.label + f" ({copy})" * (copy > 1) for copy in range(1, MAX_ENTRANTS + 1))

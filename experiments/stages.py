@@ -89,13 +89,16 @@ def changed_entrants(config: Config, results: dict[str, Any]) -> list[str]:
     settings = config.tournament
     if settings is None or "tournament" not in results.get("finished", []):
         return []
-    listed = [entry for entries in (settings.agents, settings.field) for entry in list_entries(entries, [])]
+    ignored: list[str] = []
+    listed = [entry for entries in (settings.agents, settings.field) for entry in list_entries(entries, ignored)]
     met = {cell[key] for cell in results["cross_table"] for key in ("agent", "opponent")}
     before, now = results.get("entrants", {}), {}
     if not all(is_built_in(entry.spec) for entry in listed):
         with Roster(settings.agents, settings.field, settings.time_limit) as roster:
             now = roster.sources
-    added = {entry.label for entry in listed} - met
+    added = {entry.label for entry in listed} - met | {
+        "ignored files" for note in ignored if note not in results["warnings"]
+    }
     return sorted(added | {label for label in {*before, *now} if before.get(label, "") != now.get(label, "")})
 
 

@@ -162,7 +162,7 @@ def _failure(failure: dict[str, Any]) -> str:
     held = (
         "at the end of a hand" if hand["seat"] is None else f"in seat {hand['seat']} with {hand['holes'][hand['seat']]}"
     )
-    return f"{text} It was {held}, board [{hand['board']}], after the moves {hand['moves']}."
+    return f"{text.removesuffix('.')}. It was {held}, board [{hand['board']}], after the moves {hand['moves']}."
 
 
 def show(results: dict[str, Any], *last_words: str) -> None:

@@ -2,7 +2,6 @@
 
 import contextlib
 import gc
-import hashlib
 import multiprocessing
 import os
 import pickle
@@ -11,7 +10,8 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,11 +21,11 @@ from numba.core import event
 from omaha_agents import load
 from omaha_env import Rules, View
 from omaha_env.plumbing import code_file, pin_source
+from omaha_experiments.tournaments.fingerprints import bot_fingerprint, files_used
 from omaha_experiments.tournaments.player import Answer, Player, in_words
 
 DONE, FAILED, REFUSED, COMPILING, COMPILED = range(5)  # what a message to the referee says
 _TWISTER_WORDS = 624
-_WRITING = os.O_WRONLY | os.O_RDWR
 
 
 class Bot(NamedTuple):
@@ -36,12 +36,13 @@ class Bot(NamedTuple):
     folder: str
     paths: tuple[str, ...]
     time_limit: float
+    shares_folder: bool  # with other people's
 
     @staticmethod
-    def of(spec: str, time_limit: float) -> "Bot":
+    def of(spec: str, time_limit: float, shares_folder: bool) -> "Bot":
         path = code_file(spec)
         source = path.read_bytes() if path and path.is_file() and os.access(path, os.R_OK) else None
-        return Bot(spec, source, str(Path.cwd()), tuple(sys.path), time_limit)
+        return Bot(spec, source, str(Path.cwd()), tuple(sys.path), time_limit, shares_folder)
 
 
 class Facts(NamedTuple):
@@ -72,38 +73,6 @@ def receive(channel: socket.socket) -> Any:
     return pickle.loads(_read(channel, int.from_bytes(_read(channel, 8), "little")))
 
 
-@contextlib.contextmanager
-def _files_used() -> Iterator[set[Path]]:
-    """The files that are run or read inside it."""
-    files, watching = set[Path](), True
-
-    def note(name: str, arguments: tuple[Any, ...]) -> None:
-        if not watching:
-            return
-        if name == "exec" and hasattr(arguments[0], "co_filename"):
-            files.add(Path(arguments[0].co_filename).absolute())
-        elif name == "open" and isinstance(arguments[0], str | os.PathLike) and not arguments[2] & _WRITING:
-            files.add(Path(arguments[0]).absolute())
-
-    sys.addaudithook(note)  # which cannot be taken out again
-    try:
-        yield files
-    finally:
-        watching = False
-
-
-def _fingerprint(bot: Bot, home: Path, used: set[Path]) -> str:
-    """It changes with the bot's file, and with those in or below its folder that it used while loading."""
-    digest = hashlib.sha256(bot.source or b"")
-    installed = [prefix for prefix in (sys.prefix, sys.base_prefix) if not home.is_relative_to(prefix)]
-    for path in sorted({path.resolve() for path in used}):
-        is_own = path.is_relative_to(home) and not any(map(path.is_relative_to, installed))
-        if is_own and "__pycache__" not in path.parts and path.is_file():
-            with contextlib.suppress(PermissionError), path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
-
-
 def _drew_from_shared() -> bool:
     """Both are Mersenne Twisters, which after seeding stand at the end of their state."""
     legacy: Any = np.random.get_state()  # noqa: NPY002
@@ -116,10 +85,10 @@ class _Host(Player):
     def __init__(self, bot: Bot) -> None:
         path = code_file(bot.spec)
         if path is not None and bot.source is not None:
-            pin_source(path, bot.source)
+            pin_source(path, bot.source, bot.shares_folder)
         file = path and path.resolve()  # before the bot can change the working folder
         self._seed_shared(0)
-        with _files_used() as used:
+        with files_used() as used:
             super().__init__(load(bot.spec))
         if file is None:
             package = sys.modules[bot.spec.partition(":")[0].partition(".")[0]]
@@ -130,7 +99,7 @@ class _Host(Player):
             hasattr(self.agent, "check_rules"),
             rules if type(rules) is Rules else None,
             tuple(game for game in others if type(game) is Rules),
-            _fingerprint(bot, file.parent, used),
+            bot_fingerprint(bot.source or b"", file.parent, used),
         )
 
     @staticmethod
@@ -163,12 +132,21 @@ class _EngineCompiles(event.Listener):
             self._say(COMPILED, None)
 
 
-def _end_with_parent() -> None:
-    if (parent := multiprocessing.parent_process()) is not None:
+def _end_with(parent: BaseProcess) -> None:
+    if sys.platform == "linux":  # the system does it, so even a bot that is stuck in compiled code ends
+        import fcntl
+
+        fcntl.fcntl(parent.sentinel, fcntl.F_SETOWN, -os.getpid())
+        fcntl.fcntl(parent.sentinel, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(parent.sentinel, fcntl.F_SETFL, os.O_ASYNC)
+
+    def wait() -> None:
         parent.join()
         if hasattr(os, "killpg"):
             os.killpg(0, signal.SIGKILL)
         os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def _settle_in(bot: Bot, environment: dict[str, str]) -> None:
@@ -177,8 +155,10 @@ def _settle_in(bot: Bot, environment: dict[str, str]) -> None:
     else:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.freeze()  # or else collecting would write to, and so copy, the memory that all the bots share
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    multiprocessing.current_process().daemon = False  # so that the bot may start processes
+    if (parent := multiprocessing.parent_process()) is not None:
+        _end_with(parent)
+    multiprocessing.current_process().daemon = False  # so that the bot may start processes, in the usual way
+    multiprocessing.set_start_method(None, force=True)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     os.environ.clear()

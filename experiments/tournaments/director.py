@@ -8,6 +8,7 @@ from typing import Any
 from omaha_env import Rules
 from omaha_env.game import check_rules
 from omaha_env.histories import HandLog
+from omaha_env.plumbing import brief
 from omaha_experiments.entrants import Entrants, describe
 from omaha_experiments.progress import progress_bar
 from omaha_experiments.stopping import Stopped
@@ -69,7 +70,10 @@ def check_entries(roster: Roster, settings: Settings) -> None:
 
 def hold(roster: Roster, settings: Settings, matches: Path | None = None) -> dict[str, Any]:
     """`matches` is the file that it saves to and goes on from. Ctrl-C raises `Stopped`, with the results so far."""
-    with open_store(matches) as store, Dispatcher(roster.players, settings.workers, settings.scheduler) as dispatcher:
+    with (
+        open_store(matches) as store,
+        Dispatcher(roster.players, settings.workers, settings.scheduler, store.commit) as dispatcher,
+    ):
         log = None if settings.log is None else dispatcher.enter_context(HandLog(settings.log))
         update = dispatcher.enter_context(progress_bar("Playing", settings.progress))
         while roster.can_play:
@@ -120,6 +124,8 @@ def hold_in(out: str | os.PathLike[str] | None, roster: Roster, settings: Settin
     check_entries(roster, settings)
     if out is None:
         return hold(roster, settings)
+    if not isinstance(out, str | os.PathLike):
+        raise ValueError(f"out must be the path of a folder, not {brief(out)}.")
     from omaha_experiments.tournaments.folder import hold_in_folder  # its report is slow to import
 
     return hold_in_folder(Path(out).expanduser(), roster, settings)

@@ -4,8 +4,10 @@ import contextlib
 import functools
 import itertools
 import pickle
+import threading
 import time
-from collections.abc import Iterator
+import uuid
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor
 from typing import NamedTuple
 
@@ -22,6 +24,7 @@ _A_TASK, _MOST_JOBS = 0.5, 100  # short jobs are played together, for about that
 class _Task(NamedTuple):
     jobs: list[Job]
     entrants: dict[int, bytes]
+    tournament: str
     is_local: bool  # its worker serves this tournament alone, so may keep bots running
 
 
@@ -31,8 +34,9 @@ class _Done(NamedTuple):
     seconds: float
 
 
-@functools.cache
-def _kept() -> tuple[Players, dict[bytes, Entrant]]:
+@functools.lru_cache(maxsize=16)
+def _kept(tournament: str, thread: int) -> tuple[Players, dict[bytes, Entrant]]:
+    """From task to task, so that a worker need not find out again which bots are slow."""
     return Players(), {}
 
 
@@ -42,7 +46,7 @@ def _play(jobs: list[Job], entrants: dict[int, Entrant], players: Players) -> _D
 
 
 def _play_task(task: _Task) -> _Done:
-    players, known = _kept() if task.is_local else (Players(), {})
+    players, known = _kept(task.tournament, threading.get_ident())
     known |= {packed: pickle.loads(packed) for packed in task.entrants.values() if packed not in known}
     try:
         return _play(task.jobs, {index: known[packed] for index, packed in task.entrants.items()}, players)
@@ -59,8 +63,12 @@ def _unpack(packed: list[bytes]) -> None:
 class Dispatcher(contextlib.ExitStack):
     """With `workers=None`, it plays here until the tournament proves long enough to be worth a process a core."""
 
-    def __init__(self, players: Players, workers: int | None, scheduler: str | None) -> None:
+    def __init__(
+        self, players: Players, workers: int | None, scheduler: str | None, commit: Callable[[], None]
+    ) -> None:
+        """`commit` is called before each wait for more scores, which may be long."""
         super().__init__()
+        self._commit, self._token = commit, uuid.uuid4().hex
         self._players, self._scheduler = players, scheduler
         self._workers = 1 if workers is None and cores() == 1 else workers
         self._together = 1
@@ -92,6 +100,7 @@ class Dispatcher(contextlib.ExitStack):
 
     def _take(self, done: _Done) -> Iterator[Score]:
         yield from done.scores
+        self._commit()
         if done.failure is not None:
             raise done.failure
         in_time = int(_A_TASK * len(done.scores) / max(done.seconds, 1e-3))
@@ -126,7 +135,9 @@ class Dispatcher(contextlib.ExitStack):
     def _elsewhere(self, entrants: list[Entrant], groups: Iterator[tuple[list[Job], set[int]]]) -> Iterator[Score]:
         executor, width = self._pool
         tasks = (
-            _Task(group, {index: self._packed[entrants[index]] for index in playing}, self._scheduler is None)
+            _Task(
+                group, {index: self._packed[entrants[index]] for index in playing}, self._token, self._scheduler is None
+            )
             for group, playing in groups
         )
         try:

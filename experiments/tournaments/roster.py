@@ -20,6 +20,7 @@ from omaha_env.plumbing import brief, code_file, names_code
 from omaha_experiments.entrants import Entrants, Entry, agent_of, check_can_play, describe, list_entries, rules_for
 from omaha_experiments.tournaments.bot_host import Bot
 from omaha_experiments.tournaments.bot_process import BotLostError, BotProcess
+from omaha_experiments.tournaments.fingerprints import digest_of
 from omaha_experiments.tournaments.player import AgentError, Player
 
 DEFAULT_TIME_LIMIT, MAX_TIME_LIMIT = 60.0, 10**6
@@ -80,18 +81,9 @@ def is_built_in(spec: Any) -> bool:
     return isinstance(spec, str) and spec.strip().lower() in BUILT_IN
 
 
-def _digest(files: Iterable[Path]) -> str:
-    digest = hashlib.sha256()
-    for path in sorted(files):
-        if path.is_file() and "__pycache__" not in path.parts:
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
-
-
 @functools.cache
 def _built_in_fingerprint(kind: type) -> str:
-    return _digest([Path(inspect.getfile(kind))])
+    return digest_of([Path(inspect.getfile(kind))])
 
 
 def _name_of(agent: Any) -> str:
@@ -106,7 +98,7 @@ def _name_of(agent: Any) -> str:
 
 def _in_process(spec: Any, folder: Path | None) -> Entrant:
     agent = spec.agent if isinstance(spec, Saved) else agent_of(spec)
-    fingerprint = None if folder is None else _digest(folder.rglob("*"))
+    fingerprint = None if folder is None else digest_of(folder.rglob("*"))
     fingerprint = _built_in_fingerprint(type(agent)) if is_built_in(spec) else fingerprint
     rules = rules if isinstance(rules := getattr(agent, "rules", None), Rules) else None
     others = tuple(getattr(agent, "other_games", ())) if rules else ()
@@ -149,33 +141,34 @@ class Roster(contextlib.AbstractContextManager["Roster"]):
 
     def _enter(self, entries: list[Entry]) -> dict[str, Entrant]:
         entered = {}
-        for label, spec, in_folder in entries:
+        for label, spec, folder in entries:
             try:
-                entered[label] = entrant = self._load(spec)
+                entered[label] = entrant = self._load(spec, folder)
             except (ValueError, AgentError) as error:
-                if not (in_folder or isinstance(error, AgentError)):
+                if not (folder or isinstance(error, AgentError)):
                     raise
                 self.failures.append({"agent": label, "error": str(error), "hand": None})
                 self.sources[label] = None
                 continue
             if isinstance(spec, str | os.PathLike) and not is_built_in(spec):
                 self.sources[label] = entrant.fingerprint
-            if in_folder:
+            if folder:
                 self._in_folders.add(entrant)
         return entered
 
-    def _load(self, spec: Any) -> Entrant:
+    def _load(self, spec: Any, found_in: Path | None) -> Entrant:
         if isinstance(spec, Saved) or is_built_in(spec) or not isinstance(spec, str | os.PathLike):
             return _in_process(spec, agent_folder(spec.folder) if isinstance(spec, Saved) else None)
         text = os.fspath(spec).strip()
         folder = agent_folder(Path(text).expanduser())
         if folder or not names_code(text) or text.startswith("__main__:"):
             return _in_process(spec, folder)
-        process = BotProcess(Bot.of(text, self._time_limit))
-        facts, path = process.start(), code_file(text)
-        name = text if path is None else text.rpartition(path.name)[2]
-        if path is not None:
-            name = f"{path.resolve().parent.name if path.stem.lower() == 'bot' else path.stem}.py{name}"
+        path = code_file(text)
+        process = BotProcess(Bot.of(text, self._time_limit, shares_folder=path is not None and path.parent == found_in))
+        facts, name = process.start(), text
+        if path is not None:  # a class's files may all be called agent.py, so the name has the source in it
+            own = (path.relative_to(found_in).as_posix() if found_in else path.name) + text.rpartition(path.name)[2]
+            name = f"{own} {hashlib.sha256(process.bot.source or b'').hexdigest()}"
         entrant = Entrant(process.bot, name, facts.fingerprint, facts.has_memory, facts.rules, facts.other_games)
         self.players.adopt(entrant, process)
         return entrant

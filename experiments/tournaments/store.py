@@ -4,7 +4,6 @@ import contextlib
 import hashlib
 import json
 import sqlite3
-import time
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +12,6 @@ from typing import NamedTuple
 from omaha_experiments.tournaments.score import Score
 
 MATCHES, FORMAT = "matches.sqlite", 1
-_COMMIT_EVERY = 0.5  # seconds
 _COLUMNS = "key TEXT, batch INTEGER, rounds INTEGER, drew INTEGER, arrays BLOB, biggest TEXT, PRIMARY KEY (key, batch)"
 
 
@@ -29,7 +27,7 @@ def key_of(settings: list[object], lasting: bool) -> Key:
 
 class Store:
     def __init__(self, database: sqlite3.Connection, lasts: bool) -> None:
-        self._database, self.lasts, self._committed = database, lasts, time.monotonic()
+        self._database, self.lasts = database, lasts
 
     def has(self, key: Key, batch: int) -> tuple[int, bool]:
         """How many rounds, and whether more would change them."""
@@ -44,9 +42,9 @@ class Store:
         self._database.execute(
             f"REPLACE INTO {key.table} VALUES (?, ?, ?, ?, ?, ?)", (key.digest, batch, *score.to_row())
         )
-        if time.monotonic() - self._committed > _COMMIT_EVERY:
-            self._database.commit()
-            self._committed = time.monotonic()
+
+    def commit(self) -> None:
+        self._database.commit()
 
 
 @contextlib.contextmanager

@@ -15,6 +15,7 @@ from omaha_env.plumbing.checks import suggest
 _IN_FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
 _IN_MODULE = re.compile(r"([^\W\d]\w*(?:\.\w+)*):(\w+)")
 _PINNED: dict[Path, bytes] = {}
+_AMONG_STRANGERS: set[Path] = set()
 
 
 def names_code(spec: str) -> bool:
@@ -26,9 +27,14 @@ def code_file(spec: str) -> Path | None:
     return Path(match[1]).expanduser() if (match := _IN_FILE.fullmatch(spec)) else None
 
 
-def pin_source(path: Path, source: bytes) -> None:
-    """In this process the file is imported from `source`, whatever it holds by then, and even if it is not there."""
+def pin_source(path: Path, source: bytes, among_strangers: bool) -> None:
+    """In this process the file is imported from `source`, whatever it holds by then, and even if it is not there.
+
+    `among_strangers`, a statistics.py beside it does not hide the library of that name.
+    """
     _PINNED[path] = source
+    if among_strangers:
+        _AMONG_STRANGERS.add(path)
 
 
 def _search_last(folder: Path) -> None:
@@ -43,7 +49,7 @@ def _import_file(path: Path) -> ModuleType:
     module.__file__ = str(path.resolve())
     folder, before = path.resolve().parent, set(sys.modules)
     sys.modules[name] = module
-    sys.path.insert(0, str(folder))
+    sys.path.insert(len(sys.path) if path in _AMONG_STRANGERS else 0, str(folder))
     try:
         exec(compile(_PINNED.get(path) or path.read_bytes(), str(path), "exec"), vars(module))
     finally:

@@ -74,16 +74,17 @@ def test_only_the_guilty_are_named_and_the_others_figures_are_those_without_them
     assert "ignored in bots: carl.py.txt, notes.ipynb." in results["warnings"][-1]
 
 
-def test_a_slow_bot_is_asked_in_smaller_batches_and_plays_the_same(tmp_path):
+def test_a_slow_bot_is_asked_in_smaller_batches_and_plays_the_same(tmp_path, monkeypatch):
     code = """
-import time
+import os, time
 def decide(spot):
-    time.sleep({} * (spot.street == 0))
+    time.sleep(float(os.environ["PAUSE"]) * (spot.street == 0))
     return spot.rng.choice([-1, spot.min_raise])
 """
     results = []
     for pause in (0, 0.03):
-        write_bots(tmp_path, {"bot.py": code.format(pause)})
+        write_bots(tmp_path, {"bot.py": code})
+        monkeypatch.setenv("PAUSE", str(pause))
         results.append(tournament({"bot": tmp_path / "bot.py", "call": "call"}, LIMIT, 100, time_limit=0.6))
     assert (results[1]["failures"], figures(results[1])) == ([], figures(results[0]))
     assert results[1]["timing"][0]["ms_a_decision"] > 3
@@ -150,8 +151,7 @@ import os, pathlib
 def decide(spot):
     pathlib.Path("pid.part").write_text(str(os.getpid()))
     os.rename("pid.part", "pid")
-    while True:
-        pass
+    sum(range(10**10))  # in which no other thread can run
 """
     write_bots(tmp_path, {"loops.py": code})
     with subprocess.Popen([*OMAHA, "tournament", "loops.py", "call"], cwd=tmp_path) as command:
@@ -160,10 +160,24 @@ def decide(spot):
             time.sleep(0.05)
         bot = psutil.Process(int((tmp_path / "pid").read_text()))
         command.kill()
-    bot.wait(30)
+    bot.wait(10)
 
 
 @pytest.mark.parametrize("limit", [0, -1, float("nan"), "60", True])
 def test_a_bad_time_limit(limit):
     with pytest.raises(ValueError, match="time_limit must be"):
         tournament(["call", "call"], time_limit=limit)
+
+
+def test_a_bot_may_use_processes_and_a_neighbour_hides_no_library(tmp_path):
+    pool = """
+from concurrent.futures import ProcessPoolExecutor
+from colorsys import rgb_to_hls
+def call():
+    return -1
+def decide(spot):
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(call).result()
+"""
+    bots = write_bots(tmp_path, {"ann.py": pool, "colorsys.py": "def decide(spot):\n    return -1"})
+    assert tournament(bots, LIMIT, 4)["failures"] == []

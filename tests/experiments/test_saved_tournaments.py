@@ -1,8 +1,10 @@
 """Tournaments that are stopped, and that gain or lose entrants, play only what is missing."""
 
+import contextlib
 import json
 import shutil
 import signal
+import sqlite3
 import subprocess
 from pathlib import Path
 
@@ -39,11 +41,11 @@ def figures(results):
 
 
 def test_adding_one_bot_to_twenty_plays_only_its_matches(tmp_path, played):
-    bots = write_bots(tmp_path / "bots", {f"bot{number:02}.py": MIXER.format(number / 40) for number in range(4, 8)})
+    bots = write_bots(tmp_path / "bots", {f"bot{number:02}/agent.py": MIXER.format(0.3) for number in range(4, 8)})
     entrants = [*["random"] * 8, bots, *["rules"] * 8]
     tournament(entrants, LIMIT, 200, out=tmp_path / "out")
     assert len(played) == 190
-    write_bots(bots, {"bot05b.py": MIXER.format(0.9)})
+    write_bots(bots, {"bot05b/agent.py": MIXER.format(0.3)})
     grown = tournament(entrants, LIMIT, 200, out=tmp_path / "out")
     assert ["bot05b" in job.match.name for job in played[190:]] == [True] * 20
     assert figures(grown) == figures(tournament(entrants, LIMIT, 200))
@@ -52,10 +54,20 @@ def test_adding_one_bot_to_twenty_plays_only_its_matches(tmp_path, played):
 
 def test_a_bot_plays_again_when_a_file_that_it_uses_has_changed(tmp_path, played):
     code = "import tools\nODDS = tools.ODDS + float(open(__file__.replace('bot.py', 'odds')).read())\n"
-    files = {"a/bot.py": code + MIXER.format("ODDS"), "a/tools.py": "ODDS = 0", "a/odds": "0", "b.py": MIXER.format(0)}
+    code += "def later():\n    import lazy\n"
+    files = {
+        "a/lazy.py": "",
+        "a/w.onnx": "",
+        "a/bot.py": code + MIXER.format("ODDS"),
+        "a/tools.py": "ODDS = 0",
+        "a/odds": "0",
+        "b.py": MIXER.format(0),
+    }
     edits = [
         (files, 4),
         ({"a/notes": ""}, 0),
+        ({"a/lazy.py": "WEIGHTS = 'w.onnx'"}, 2),
+        ({"a/w.onnx": "1"}, 2),
         ({"a/odds": "0.5"}, 2),
         ({"a/tools.py": "ODDS = 0.25"}, 2),
         ({"b.py": MIXER.format(1)}, 2),
@@ -163,7 +175,11 @@ def test_a_run_notices_bots_that_were_edited_or_added(tmp_path, played, caplog):
         ({"a.py": MIXER.format(0.5)}, [], 2, "a."),
         ({"c.py": MIXER.format(0)}, [], 3, "c."),
     ]
-    for edit, more, matches, named in [*steps, ({}, ["rules"], 4, "rules.")]:
+    for edit, more, matches, named in [
+        *steps,
+        ({"late.ipynb": ""}, [], 0, "ignored files."),
+        ({}, ["rules"], 4, "rules."),
+    ]:
         played.clear(), caplog.clear(), write_bots(bots, edit)
         config["tournament"]["agents"] += more
         results = run(config, tmp_path / "run")
@@ -176,3 +192,15 @@ def test_a_folder_of_the_first_format_goes_on(tmp_path, played):
     folder = shutil.copytree(stored, tmp_path / "out")
     results = tournament([stored.parent / "tournament-1-bots"], Rules(), 8, out=folder)
     assert (played, figures(results)) == ([], figures(json.loads((stored / "results.json").read_text())))
+
+
+def test_matches_are_on_disk_before_the_next_is_waited_for(tmp_path):
+    class Looks(Caller):
+        def act(self, view, rng):
+            with contextlib.closing(sqlite3.connect(tmp_path / "matches.sqlite")) as database:
+                seen.append(database.execute("SELECT count(*) FROM scores").fetchone()[0])
+            return super().act(view, rng)
+
+    seen = []
+    tournament(["call", "raise", Looks()], LIMIT, 4, out=tmp_path)
+    assert seen[0] == 1
