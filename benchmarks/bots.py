@@ -73,11 +73,13 @@ def pairs(folder: Path) -> None:
 def kills(folder: Path) -> None:
     (folder / "bots").mkdir()
     command = [*COMMAND, _bots(folder / "bots", 6), "random", "--hands", "40000", "--betting", "limit", "--json"]
+    start = time.monotonic()
     whole, count = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout), 0
+    seconds = time.monotonic() - start
     while True:
         with subprocess.Popen([*command, "--out", str(folder / "out")], stdout=subprocess.DEVNULL) as process:
             try:
-                process.wait(random.uniform(2, 6))
+                process.wait(random.uniform(0.2, 0.5) * seconds)
                 break
             except subprocess.TimeoutExpired:
                 process.kill()
