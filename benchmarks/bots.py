@@ -73,13 +73,15 @@ def pairs(folder: Path) -> None:
 def kills(folder: Path) -> None:
     (folder / "bots").mkdir()
     command = [*COMMAND, _bots(folder / "bots", 6), "random", "--hands", "40000", "--betting", "limit", "--json"]
-    start = time.monotonic()
     whole, count = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout), 0
-    seconds = time.monotonic() - start
+    marker = folder / "out" / "tournament.json"  # written anew just before play
     while True:
+        before = marker.exists() and marker.stat().st_mtime_ns
         with subprocess.Popen([*command, "--out", str(folder / "out")], stdout=subprocess.DEVNULL) as process:
+            while process.poll() is None and before == (marker.exists() and marker.stat().st_mtime_ns):
+                time.sleep(0.05)
             try:
-                process.wait(random.uniform(0.2, 0.5) * seconds)
+                process.wait(random.uniform(0, 4))
                 break
             except subprocess.TimeoutExpired:
                 process.kill()
