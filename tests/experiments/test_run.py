@@ -141,7 +141,7 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(whole, tmp_path, monkeypat
 
 def test_a_finished_run_is_not_done_again(whole, monkeypatch, omaha):
     interrupt(monkeypatch, 0, crash)
-    monkeypatch.setattr("omaha_experiments.stages.tournament", crash)
+    monkeypatch.setattr("omaha_experiments.stages.hold", crash)
     monkeypatch.setattr("omaha_experiments.report.write_report", lambda *_, **__: None)
     done = omaha("run", whole, "--json")
     assert done.json == json.loads((whole / "results.json").read_text()) | {"folder": str(whole)}
