@@ -1,5 +1,6 @@
 """Bots from files, each in a process of its own."""
 
+import contextlib
 import os
 import subprocess
 import time
@@ -160,7 +161,11 @@ def decide(spot):
             time.sleep(0.05)
         bot = psutil.Process(int((tmp_path / "pid").read_text()))
         command.kill()
-    bot.wait(10)
+    deadline = time.monotonic() + 20
+    with contextlib.suppress(psutil.NoSuchProcess):
+        while bot.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
 
 
 @pytest.mark.parametrize("limit", [0, -1, float("nan"), "60", True])

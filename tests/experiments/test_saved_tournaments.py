@@ -36,6 +36,14 @@ def played(monkeypatch):
     return jobs
 
 
+@pytest.fixture(autouse=True)
+def ctrl_c_is_heard():
+    """A shell starts background jobs with it ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def figures(results):
     return [results[key] for key in ("standings", "cross_table", "winnings")]
 
