@@ -231,7 +231,7 @@ def test_the_benchmark_plays_the_shipped_games_and_its_data_is_for_its_settings(
         assert arms[game, "nfsp"].rules == read_draft(f"small-{game}").validate().rules
     results = compare("benchmark", tmp_path)
     measured = {(arm["game"], arm["arm"]): arm["seeds"] for arm in results["arms"]}
-    assert measured == {(game, name): 3 for game, name in arms if game == "river"}
+    assert measured == dict.fromkeys(arms, 3)
     for row in rows_of(tmp_path / "runs.csv"):
         train = arms[row["game"], row["arm"]].train
         assert (float(row["train.minutes"]), float(row["train.learning_rate"])) == (train.minutes, train.learning_rate)
