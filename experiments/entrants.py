@@ -43,6 +43,10 @@ def _in_order(path: Path) -> str:
     return path.name.zfill(20) if path.name.isdigit() else path.name
 
 
+def is_built_in(spec: Any) -> bool:
+    return isinstance(spec, str) and spec.strip().lower() in BUILT_IN
+
+
 def _visible(folder: Path) -> list[Path]:
     return [path for path in sorted(folder.iterdir(), key=_in_order) if not path.name.startswith(("_", "."))]
 
@@ -58,7 +62,7 @@ def _member(path: Path) -> Path | None:
 
 def _members(label: str, spec: Any, notes: list[str]) -> Iterator[Entry]:
     """What a folder of bots, or of a run's snapshots, stands for."""
-    named = isinstance(spec, os.PathLike) or (isinstance(spec, str) and spec and spec.strip().lower() not in BUILT_IN)
+    named = isinstance(spec, os.PathLike) or (isinstance(spec, str) and spec and not is_built_in(spec))
     if not named or not os.path.isdir(spec) or agent_folder(Path(spec)):  # noqa: PTH112
         return
     members = {path: _member(path) for path in _visible(Path(spec))}
@@ -107,15 +111,9 @@ def load_entrants(entries: Entrants) -> dict[str, Agent]:
     return agents
 
 
-def trained_rules(agents: Mapping[str, Any]) -> dict[str, Rules]:
-    return {
-        label: rules for label, agent in agents.items() if isinstance(rules := getattr(agent, "rules", None), Rules)
-    }
-
-
 def rules_for(agents: Mapping[str, Any], rule_fields: Mapping[str, Any]) -> Rules:
     """The given fields, over the rules that the trained agents share, or else over the default ones."""
-    shared = set(trained_rules(agents).values())
+    shared = {rules for agent in agents.values() if isinstance(rules := getattr(agent, "rules", None), Rules)}
     return (shared.pop() if len(shared) == 1 else Rules()).replace(**rule_fields)
 
 

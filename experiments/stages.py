@@ -11,11 +11,11 @@ from omaha_agents import NotTrusted, agent_folder, load
 from omaha_env import Agent
 from omaha_experiments.attacks.exploit import exploit
 from omaha_experiments.config.schema import TRAINED, Config, ExploitSection, TournamentSection
-from omaha_experiments.entrants import MAX_ENTRANTS, describe, list_entries
+from omaha_experiments.entrants import MAX_ENTRANTS, describe, is_built_in, list_entries
 from omaha_experiments.run_folder import ATTACKER, FORMAT, RESULTS, claim, read_json, write_json
 from omaha_experiments.spreadsheets import read_metrics
 from omaha_experiments.tournaments.director import check_entries, hold
-from omaha_experiments.tournaments.roster import Roster, Saved, is_built_in
+from omaha_experiments.tournaments.roster import Roster, Saved
 from omaha_experiments.tournaments.settings import Settings
 from omaha_experiments.tournaments.store import MATCHES
 

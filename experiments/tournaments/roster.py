@@ -13,11 +13,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from omaha_agents import BUILT_IN, Champion, agent_folder
+from omaha_agents import Champion, agent_folder
 from omaha_env import Agent, Rules
 from omaha_env.game import has_memory
 from omaha_env.plumbing import brief, code_file, names_code
-from omaha_experiments.entrants import Entrants, Entry, agent_of, check_can_play, describe, list_entries, rules_for
+from omaha_experiments.entrants import (
+    Entrants,
+    Entry,
+    agent_of,
+    check_can_play,
+    describe,
+    is_built_in,
+    list_entries,
+    rules_for,
+)
 from omaha_experiments.tournaments.bot_host import Bot
 from omaha_experiments.tournaments.bot_process import BotLostError, BotProcess
 from omaha_experiments.tournaments.fingerprints import digest_of
@@ -75,10 +84,6 @@ class Players:
         """One bot, or all."""
         for token in [token for token in self._running if entrant is None or token == entrant.token]:
             self._running.pop(token).stop()
-
-
-def is_built_in(spec: Any) -> bool:
-    return isinstance(spec, str) and spec.strip().lower() in BUILT_IN
 
 
 @functools.cache

@@ -24,8 +24,8 @@ def _ranked_in(match: Match) -> slice:
 class StratumTally:
     """A round, with all its replays in all the stratum's matches, is one sample."""
 
-    def __init__(self, plan: Plan, stratum: Stratum, weights: np.ndarray) -> None:
-        self.stratum, self.weights, ranked = stratum, weights, plan.ranked
+    def __init__(self, plan: Plan, weights: np.ndarray) -> None:
+        self.weights, ranked = weights, plan.ranked
         self.rates = {name: Rates(ranked) for name in ("win_rates", "plain_win_rates", "scores")}
         self.rates["by_position"] = Rates(ranked, plan.rules.seats)
         self.spread, self.curve = Spread(ranked), Curve(2 * ranked)
@@ -57,7 +57,7 @@ class Tally:
         ]
         matches = np.array([np.bincount(agents, minlength=ranked) for agents in met])
         weights = matches / np.maximum(matches.sum(0), 1)
-        self.parts = {stratum: StratumTally(plan, stratum, own) for stratum, own in zip(strata, weights, strict=True)}
+        self.parts = {stratum: StratumTally(plan, own) for stratum, own in zip(strata, weights, strict=True)}
         self.head_to_head: dict[Match, Rates] = {}
         self.counts = np.zeros((len(plan.labels), len(COUNTED)), np.int64)
         self.effort, self.places = np.zeros((len(plan.labels), 2)), np.zeros((ranked, plan.rules.seats))

@@ -131,9 +131,8 @@ class LearnedLuck(Luck):
         inputs[..., :_BETTING] = encode(view, _ENCODING)[:, None, :_BETTING]
         inputs[..., _BETTING:-_CARDS] = cards[np.arange(len(rows)), :, seats]
         inputs[..., -_CARDS:] = cards[np.arange(len(rows)), :, 1 - seats]
-        edge = (
-            2 * inputs[..., _BETTING + value_function.AT.share, None] - 1
-        )  # a called bet is worth its size times this
+        # A called bet is worth its size times the edge.
+        edge = 2 * inputs[..., _BETTING + value_function.AT.share, None] - 1
         self._add(term, rows, seats, inputs, np.concatenate([stakes, stakes * edge], axis=2))
 
     def _add(self, term: int, rows: np.ndarray, seats: np.ndarray, inputs: np.ndarray, stakes: np.ndarray) -> None:

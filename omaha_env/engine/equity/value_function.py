@@ -3,7 +3,7 @@
 import numpy as np
 
 from omaha_env.engine.bits import count, float_scratch, scratch
-from omaha_env.engine.card_sets import KnownCards, canonical, card_set, list_cards
+from omaha_env.engine.card_sets import DECK, KnownCards, canonical, card_set, list_cards
 from omaha_env.engine.equity.hand_strength import FIELDS, HAND_STRENGTH, write_hand_strength
 from omaha_env.engine.equity.luck import expected_shares
 from omaha_env.engine.equity.simulation import write_starting_hand
@@ -40,7 +40,7 @@ def write_cards(state: State, board: Array, ranks: Ranks, odds: StrengthTables, 
     read, first, second = read_board(ranks, board_key, members), read_hole(holes[0], 0), read_hole(holes[1], 0)
     high = np.sign(np.int64(best_high(ranks, read, first)) - np.int64(best_high(ranks, read, second)))
     low = np.sign(np.int64(best_low(ranks, read, first)) - np.int64(best_low(ranks, read, second))) * hi_lo
-    expected_shares(ranks, (1 << 52) - 1, holes, 3, board, hi_lo, _FLOP_RUNOUTS, key, shares)
+    expected_shares(ranks, DECK, holes, 3, board, hi_lo, _FLOP_RUNOUTS, key, shares)
     for seat in range(2):
         own, known = out[seat], KnownCards(card_set(holes[seat], 0, 4), card_set(board, 0, len(board)), 0, 0)
         own[AT.share], sign = shares[seat], 1 - 2 * seat
@@ -72,7 +72,7 @@ def describe_cards(
             board[slot] = state.deck.board[slot]
         dealt = card_set(holes[0], 0, 4) | card_set(holes[1], 0, 4) | card_set(board, 0, size - new)
         noise = draw(draw(draw(key, table.number), table.hand_number), size)  # alike in replays, where it cancels
-        shuffle_front(deck, list_cards((1 << 52) - 1 & ~dealt, deck, 0), new * (out.shape[1] - 1), draw(noise, 0))
+        shuffle_front(deck, list_cards(DECK & ~dealt, deck, 0), new * (out.shape[1] - 1), draw(noise, 0))
         for other in range(out.shape[1]):
             for slot in range(new if other else 0):
                 board[size - new + slot] = deck[new * (other - 1) + slot]
