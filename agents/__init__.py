@@ -7,7 +7,8 @@ from typing import Any
 from omaha_agents.champion import Champion, OutsideTraining
 from omaha_agents.folders import save_table
 from omaha_agents.functions import Decision, from_function
-from omaha_agents.loading import BUILT_IN, agent_folder, load
+from omaha_agents.loading import BUILT_IN, agent_folder, load, without_search
+from omaha_agents.search.agent import SearchAgent, blueprint_of, with_search
 from omaha_agents.tabular import TabularAgent
 from omaha_agents.trust import NotTrusted, trusted_code
 from omaha_env import Agent, Rules
@@ -21,14 +22,18 @@ __all__ = [
     "Decision",
     "NotTrusted",
     "OutsideTraining",
+    "SearchAgent",
     "TabularAgent",
     "agent_folder",
+    "blueprint_of",
     "from_function",
     "from_sb3",
     "from_torch",
     "load",
     "save",
     "trusted_code",
+    "with_search",
+    "without_search",
 ]
 
 

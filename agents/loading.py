@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
@@ -13,6 +14,7 @@ from omaha_agents.baselines.simple import CallAgent, RaiseAgent
 from omaha_agents.champion import Champion
 from omaha_agents.folders import load_agent
 from omaha_agents.functions import from_function
+from omaha_agents.search.agent import with_search
 from omaha_agents.trust import is_trusted
 from omaha_env import Agent
 from omaha_env.game import RandomAgent, check_agent
@@ -27,11 +29,18 @@ BUILT_IN: dict[str, Callable[[], Agent]] = {
     "champion": Champion,
     "champion-v0": Champion,
 }
+_WITH_SEARCH = re.compile(r"(.+?) ?\+ ?search\s*", re.IGNORECASE)
 
 
 def agent_folder(path: Path) -> Path | None:
     """The folder with the agent's files, given that folder or its run's."""
     return next((folder for folder in (path, path / "agent") if os.path.isfile(folder / "agent.json")), None)  # noqa: PTH113 (never raises)
+
+
+def without_search(spec: Any) -> tuple[Any, str]:
+    """What `AGENT+search` is made from, and that ending or nothing. A path that exists is never taken apart."""
+    found = _WITH_SEARCH.fullmatch(os.fspath(spec)) if isinstance(spec, str | os.PathLike) else None
+    return (spec, "") if found is None or os.path.exists(spec) else (found[1], "+search")  # noqa: PTH110 (never raises)
 
 
 def _only_agent(module: ModuleType, spec: str) -> Any:
@@ -69,10 +78,13 @@ def load(spec: str | os.PathLike[str], *, trust_code: bool = False) -> Agent:
     """An agent from a built-in name, a run or agent folder, "my_package.bots:MyBot", or "bot.py[:MyBot]".
 
     A built-in name wins over a folder of that name, and "./" forces the folder. The last two forms run code, and a
-    folder that needs its author's code opens only with `trust_code`.
+    folder that needs its author's code opens only with `trust_code`. "+search" after any of them adds search.
     """
     if not isinstance(spec, str | os.PathLike):
         raise ValueError(f"load takes a name or a path, not {brief(spec)}.")
+    blueprint, search = without_search(spec)
+    if search:
+        return with_search(load(blueprint, trust_code=trust_code))
     text = os.fspath(spec).strip()
     if isinstance(spec, str) and text.lower() in BUILT_IN:
         return BUILT_IN[text.lower()]()

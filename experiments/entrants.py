@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from omaha_agents import BUILT_IN, agent_folder, load
+from omaha_agents import BUILT_IN, agent_folder, load, without_search
 from omaha_env import Agent, Rules
 from omaha_env.game import check_agent
 from omaha_env.plumbing import brief
@@ -44,7 +44,7 @@ def _in_order(path: Path) -> str:
 
 
 def is_built_in(spec: Any) -> bool:
-    return isinstance(spec, str) and spec.strip().lower() in BUILT_IN
+    return isinstance(spec, str) and without_search(spec)[0].strip().lower() in BUILT_IN
 
 
 def _visible(folder: Path) -> list[Path]:
@@ -62,6 +62,8 @@ def _member(path: Path) -> Path | None:
 
 def _members(label: str, spec: Any, notes: list[str]) -> Iterator[Entry]:
     """What a folder of bots, or of a run's snapshots, stands for."""
+    spec, search = without_search(spec)
+    label = without_search(label)[0] if search else label
     named = isinstance(spec, os.PathLike) or (isinstance(spec, str) and spec and not is_built_in(spec))
     if not named or not os.path.isdir(spec) or agent_folder(Path(spec)):  # noqa: PTH112
         return
@@ -75,7 +77,8 @@ def _members(label: str, spec: Any, notes: list[str]) -> Iterator[Entry]:
     for path, member in members.items():
         if member is not None:
             name = path.name if path.is_dir() else path.stem
-            yield Entry(name if label == os.fspath(spec) else f"{label.rstrip('/')}/{name}", member, Path(spec))
+            name = name if label == os.fspath(spec) else f"{label.rstrip('/')}/{name}"
+            yield Entry(name + search, f"{member}{search}" if search else member, Path(spec))
 
 
 def list_entries(entries: Entrants, notes: list[str]) -> list[Entry]:

@@ -14,7 +14,8 @@ Update = Callable[[float, str], None]  # the share that is done, and a note
 
 
 @contextlib.contextmanager
-def progress_bar(title: str, show: bool) -> Iterator[Update]:
+def progress_bar(title: str, show: bool, after: float = 0.0) -> Iterator[Update]:
+    """The bar appears with the first update that comes `after` so many seconds."""
     if not show:
         yield lambda done, note: None
         return
@@ -25,9 +26,25 @@ def progress_bar(title: str, show: bool) -> Iterator[Update]:
         TimeRemainingColumn(compact=True, elapsed_when_finished=True),
         TextColumn("{task.fields[note]}", markup=False),
     )
-    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False, refresh_per_second=2) as bar:
-        task = bar.add_task(printable(title), total=1, note="")
-        yield lambda done, note: bar.update(task, completed=min(done, 1), note=printable(note))
+    bar, due = (
+        Progress(*columns, console=Console(stderr=True), redirect_stdout=False, refresh_per_second=2),
+        time.monotonic() + after,
+    )
+    task = bar.add_task(printable(title), total=1, note="")
+
+    def update(done: float, note: str) -> None:
+        bar.update(task, completed=min(done, 1), note=printable(note))
+        if not bar.live.is_started and time.monotonic() >= due:
+            bar.start()
+
+    try:
+        update(0, "")
+        yield update
+        if after:  # a job that may be short may also end early
+            bar.update(task, completed=1)
+    finally:
+        if bar.live.is_started:
+            bar.stop()
 
 
 @contextlib.contextmanager

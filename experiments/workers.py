@@ -22,10 +22,6 @@ MAX_WORKERS = 1024
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def child_environment(threads: int) -> dict[str, str]:
     """For a Python process that is to do part of a run, and find users' own modules wherever this one did."""
     paths = os.pathsep.join(filter(None, sys.path))

@@ -11,6 +11,7 @@ from omaha_env.analysis.equities import equity
 from omaha_env.analysis.luck import Luck
 from omaha_env.analysis.ranges import Range
 from omaha_env.analysis.ranking import evaluate, rank_hands
+from omaha_env.analysis.solver.solve import solve_river
 from omaha_env.batch.hand_stats import HandStats
 from omaha_env.batch.lineup import Lineup
 from omaha_env.batch.stepper import Step
@@ -59,6 +60,7 @@ __all__ = [
     "rank_hands",
     "register_encoding",
     "sample_moves",
+    "solve_river",
 ]
 
 moved.keep_old_paths()

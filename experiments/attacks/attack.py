@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
+from omaha_agents import blueprint_of
 from omaha_env import Actions, Agent, Rules
 from omaha_env.game import BetSizes, gives_probabilities, has_memory
 from omaha_env.plumbing import seed_key
@@ -24,6 +25,7 @@ class Attack:
 
     def __init__(self, target: Agent, rules: Rules, bet_sizes: BetSizes | None = None) -> None:
         self.target, self.rules, self.bet_sizes = target, rules, bet_sizes
+        self.blueprint = blueprint_of(target)  # which plays as the target does until the river, and far faster on it
         self.actions = Actions(rules, self.SIZES if bet_sizes is None else bet_sizes)
 
     @staticmethod
@@ -80,7 +82,7 @@ class SampledAttack(Attack, ABC):
 def needs_of_a_walk(target: Agent, rules: Rules) -> str | None:
     """A walk of the public tree asks about each set of cards in one order only."""
     in_any_order = "an agent that plays the same cards alike in any order"
-    return Attack.needs(target, rules) or (in_any_order if minds_card_order(target, rules) else None)
+    return Attack.needs(target, rules) or (in_any_order if minds_card_order(blueprint_of(target), rules) else None)
 
 
 def sizes_of(actions: Actions) -> list[float] | str | None:

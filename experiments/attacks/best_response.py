@@ -39,15 +39,15 @@ class BestResponseWithRiver(SampledAttack):
     def play(self, hands: int, seed: int) -> Gain:
         tables, rng, leaks = deal(self.rules, hands, seed), np.random.default_rng(seed), no_leaks()
         respond = functools.partial(self._respond, tables, leaks, rng)
-        rows = play_hands(tables, self.target, rng, respond, until_river=True)
-        leaks += Rivers(tables, rows, hands / _HANDS_A_SPOT, self.target, self.actions, rng).after(self.attacker)
-        return Gain(hands, leaks.sum(), leaks)
+        rows = play_hands(tables, self.blueprint, rng, respond, until_river=True)
+        rivers = Rivers(tables, rows, hands / _HANDS_A_SPOT, self.target, self.actions, rng)
+        return rivers.after(self.attacker, Gain(hands, leaks.sum(), leaks))
 
     def _respond(self, tables: Tables, leaks: np.ndarray, rng: np.random.Generator, at: Decisions) -> np.ndarray:
         moves = self.attacker.act(at.view, rng)
         if (differs := moves != at.drawn).any():
             both = np.concatenate([moves[differs], at.drawn[differs]])
-            better, usual = roll_out(tables, np.tile(at.rows[differs], 2), both, self.target, rng).reshape(2, -1)
+            better, usual = roll_out(tables, np.tile(at.rows[differs], 2), both, self.blueprint, rng).reshape(2, -1)
             view = at.view[differs]
             add_leaks(leaks, view.street, view.to_call, at.drawn[differs], moves[differs], better - usual)
         return moves

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from omaha_agents import SearchAgent
 from omaha_env import Agent, Rules
 from omaha_env.game import BetSizes
 from omaha_env.plumbing import one_of
@@ -23,7 +24,10 @@ def _unless_named(target: Agent, rules: Rules, bet_sizes: BetSizes | None, minut
         size = Exact(target, rules, bet_sizes).size
         if size.complete and size.work <= _EXACT_IN_A_MINUTE * max(minutes, 0.1):
             return [Exact.METHOD]
-    if quick and RiverBestResponse.needs(target, rules) is None:
+    searches = isinstance(target, SearchAgent) and Attack.needs(target, rules) is None
+    if searches and not quick and rules.seats == 2 and rules.first_street != "river":
+        return [BestResponse.METHOD, RiverBestResponse.METHOD, Rollout.METHOD]
+    if (quick or searches) and RiverBestResponse.needs(target, rules) is None:
         return [RiverBestResponse.METHOD]
     return [method for method in METHODS if method != Exact.METHOD]
 
@@ -54,8 +58,10 @@ def choose_attacks(
         raise ValueError(" ".join(notes) or f"Give at least one method: {', '.join(METHODS)}.")
     if Exact in kinds and bet_sizes is None:  # so that it bounds the others
         bet_sizes = Exact.SIZES
-    if RiverBestResponse in kinds and rules.first_street != "river":
+    searches = isinstance(target, SearchAgent)  # which at a larger table may begin in the middle of a river
+    if RiverBestResponse in kinds and rules.first_street != "river" and not (searches and rules.seats > 2):
         kinds += [combined for early, combined in _WITH_RIVER.items() if early in kinds]
+        kinds = [kind for kind in kinds if not (searches and kind in _WITH_RIVER)]  # each river would take a solve
     attacks = [kind(target, rules, bet_sizes) for kind in kinds]
     for attack in attacks:
         if isinstance(attack, Exact):

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor
 from typing import Any
 
-from omaha_experiments.workers import LocalProcesses, cluster, cores, in_order, pack, torch_threads
+from omaha_env.plumbing import cores
+from omaha_experiments.workers import LocalProcesses, cluster, in_order, pack, torch_threads
 
 _WORTH_STARTING = 2.0  # seconds of work here that show a job to be long, since processes take a few to start
 

@@ -24,6 +24,6 @@ class RiverBestResponse(SampledAttack):
 
     def play(self, hands: int, seed: int) -> Gain:
         tables, rng = deal(self.rules, hands, seed), np.random.default_rng(seed)
-        rows = play_hands(tables, self.target, rng, until_river=True)
+        rows = play_hands(tables, self.blueprint, rng, until_river=True)
         leaks = Rivers(tables, rows, hands / _HANDS_A_SPOT, self.target, self.actions, rng).in_self_play()
         return Gain(hands, leaks.sum(), leaks)

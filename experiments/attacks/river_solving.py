@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from omaha_agents import blueprint_of
 from omaha_env import Actions, Agent, Hand, Tables
 from omaha_env.analysis import RangeShowdown, all_holes, card_sets, reach_probabilities
+from omaha_experiments.attacks.estimate import Gain
 from omaha_experiments.attacks.leaks import no_leaks
 from omaha_experiments.attacks.playing import attacker_seats
 from omaha_experiments.attacks.public_tree import Board, Node, menu_of
@@ -24,7 +26,7 @@ _FINER = 20  # times the hands, in a small deck
 
 @dataclass
 class Rivers:
-    """The tables at `rows` have just dealt the river. Each method gives leaks, in big blinds, for all of them.
+    """The tables at `rows` have just dealt the river. Each method counts big blinds, for all of them.
 
     It solves about `spots` of them, drawn in proportion to their pots.
     """
@@ -37,20 +39,27 @@ class Rivers:
     rng: np.random.Generator
 
     def in_self_play(self) -> np.ndarray:
-        """Any seat might be the attacker's, so both live ones are solved at once."""
+        """The leaks. Any seat might be the attacker's, so both live ones are solved at once."""
         leaks = no_leaks()
         for _, hand, weight in self._drawn():
             live = _live(hand)
-            leaks += weight * self._solve(hand, dict.fromkeys(live, self.target), live)
+            [(_, found)] = self._solve(hand, dict.fromkeys(live, self.target), live, [self.target])
+            leaks += weight * found
         return leaks / self.tables.rules.seats
 
-    def after(self, attacker: Agent | None) -> np.ndarray:
-        """For the seats that an attacker has played so far. If its range is not known, only its true hand is solved."""
-        leaks, seats = no_leaks(), attacker_seats(self.tables).tolist()
+    def after(self, attacker: Agent | None, earlier: Gain) -> Gain:
+        """For the seats that an attacker has played so far. If its range is not known, only its true hand is solved.
+
+        The `earlier` gain is against the blueprint. What a best response then wins less from search is taken off.
+        """
+        targets = [blueprint] if (blueprint := blueprint_of(self.target)) is self.target else [blueprint, self.target]
+        leaks, saved, seats = no_leaks(), 0.0, attacker_seats(self.tables).tolist()
         for row, hand, weight in self._drawn():
-            players = {seat: attacker if seat == seats[row] else self.target for seat in _live(hand)}
-            leaks += weight * self._solve(hand, players, [seats[row]])
-        return leaks
+            players = {seat: attacker if seat == seats[row] else blueprint for seat in _live(hand)}
+            found = self._solve(hand, players, [seats[row]], targets)
+            leaks, saved = leaks + weight * found[0][1], saved + weight * (found[0][0] - found[-1][0])
+        split = None if len(targets) > 1 or earlier.leaks is None else earlier.leaks + leaks
+        return Gain(earlier.hands, earlier.won + leaks.sum() - saved, split)
 
     def _drawn(self) -> list[tuple[int, Hand, float]]:
         if not len(self.rows):
@@ -60,8 +69,13 @@ class Rivers:
         weights = roulette(pots, pots.sum() / spots, self.rng) / pots / self.tables.rules.blinds[1]
         return [(row, self.tables.hand(row), weight) for row, weight in zip(self.rows, weights, strict=True) if weight]
 
-    def _solve(self, hand: Hand, players: dict[int, Agent | None], attackers: list[int]) -> np.ndarray:
-        """The leaks of one river, in chips. `players` are who played each live seat before it."""
+    def _solve(
+        self, hand: Hand, players: dict[int, Agent | None], attackers: list[int], targets: list[Agent]
+    ) -> list[tuple[float, np.ndarray]]:
+        """What the attackers win on one river from each target, and its leaks, in chips, from the same samples.
+
+        `players` are who played each live seat before it.
+        """
         finer = _FINER if has_small_deck(hand.rules) else 1
         (holes, members), view, reach = _samples(hand, finer, self.rng), hand.view(), {}
         for seat, player in players.items():
@@ -73,13 +87,16 @@ class Rivers:
                 reach[seat][:, asked] *= reach_probabilities(player, view, [seat], holes[None, asked])
         first, second = (own[SCORING] for own in reach.values())
         if (pairs := first @ RangeShowdown(holes, []).unblocked(second)) <= 1e-12 * first.sum() * second.sum():
-            return no_leaks()  # a close call of a network's came out otherwise in another batch
-        walk = _SampledWalk(self.target, reach, finer, self.rng)
-        reach = {seat: walk.thin(own, seat) for seat, own in reach.items()}
+            return [(0.0, no_leaks())]  # a close call of a network's came out otherwise in another batch
+        walks = [_SampledWalk(target, reach, finer, self.rng) for target in targets]
+        reach = {seat: walks[0].thin(own, seat) for seat, own in reach.items()}
         kept = np.vstack([*reach.values()]).any(0)
         root = Node(hand, functools.partial(menu_of, self.actions))
         board, reach = Board(hand.board, holes[kept], [], hand.rules.split), {s: r[:, kept] for s, r in reach.items()}
-        return walk.walk(root, board, reach, attackers)[1] / pairs
+        return [
+            (sum(reach[seat][SCORING] @ values[seat][SCORING] for seat in attackers) / pairs, leaks / pairs)
+            for values, leaks in (walk.walk(root, board, reach, attackers) for walk in walks)
+        ]
 
 
 def _live(hand: Hand) -> list[int]:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from omaha_env import Tables, View
+from omaha_env import Agent, Tables, View
 from omaha_env.analysis import card_sets, reach_probabilities
 from omaha_experiments.attacks.attack import SampledAttack
 from omaha_experiments.attacks.estimate import Estimate, Gain
@@ -34,9 +34,13 @@ class Rollout(SampledAttack):
     METHOD, SIZES, BATCH, SLOW = "rollout", (0.33, 0.66, 1.0), 16, True
     river_edge = 0.0  # see `roll_out`. It sways the choice of moves, and never their scores
 
+    @property
+    def _simulated(self) -> Agent:
+        return self.target
+
     def play(self, hands: int, seed: int) -> Gain:
         tables, rng, leaks = deal(self.rules, hands, seed), np.random.default_rng(seed), no_leaks()
-        play_hands(tables, self.target, rng, functools.partial(self._respond, tables, leaks, rng))
+        play_hands(tables, self._simulated, rng, functools.partial(self._respond, tables, leaks, rng))
         return Gain(hands, leaks.sum(), leaks)
 
     def _respond(self, tables: Tables, leaks: np.ndarray, rng: np.random.Generator, at: Decisions) -> np.ndarray:
@@ -76,7 +80,7 @@ class Rollout(SampledAttack):
         holes, taken = np.full((len(view), count, self.rules.seats, 4), -1), np.zeros((len(view), count), int)
         rows, seats = np.nonzero(_rivals(view))
         candidates = random_holes(self.rules, seen_cards(view)[rows], _CANDIDATES_A_DEAL * count, rng)
-        weights = reach_probabilities(self.target, view[rows], seats, candidates) + 1e-30
+        weights = reach_probabilities(self.blueprint, view[rows], seats, candidates) + 1e-30
         holes[rows, :, seats] = np.take_along_axis(candidates, resample(weights, count, rng)[..., None], 1)
         for drawn in np.moveaxis(holes, 2, 0):
             drawn[card_sets(drawn) & taken != 0] = -1
@@ -101,9 +105,9 @@ class Rollout(SampledAttack):
         options, numbers = np.unique(np.hstack([moves, at.moves]), return_inverse=True)
         keys = (row * count + copy) * len(options) + numbers.reshape(rows, -1)[row, column]
         keys, which = np.unique(keys, return_inverse=True)  # a move that both make is played out once
-        results[played] = roll_out(deals, keys // len(options), options[keys % len(options)], self.target, rng, edge)[
-            which
-        ]
+        results[played] = roll_out(
+            deals, keys // len(options), options[keys % len(options)], self._simulated, rng, edge
+        )[which]
         gaps = results[..., :width, None] - results[..., None, width:]
         return gaps * weights[:, :, None] * wanted[:, None, :, None]
 
@@ -121,7 +125,7 @@ class Rollout(SampledAttack):
         taken = np.hstack([others.reshape(len(view), -1), view.board])
         candidates = random_holes(self.rules, taken, _CANDIDATES_A_DEAL * count, rng)
         candidates[:, 0] = true[every, rival]
-        weights = reach_probabilities(self.target, view, rival, candidates)
+        weights = reach_probabilities(self.blueprint, view, rival, candidates)
         weights[:, 0] += 1e-30
         holes = np.repeat(true[:, None], count, 1)
         holes[every, :, rival] = candidates[every[:, None], resample(weights, count, rng)]
@@ -135,19 +139,23 @@ class RolloutWithRiver(Rollout):
 
     METHOD, PARTS = "rollout+river", (Rollout.METHOD, RiverBestResponse.METHOD)
 
+    @property
+    def _simulated(self) -> Agent:
+        return self.blueprint
+
     def prepare(self, tried: Mapping[str, Estimate]) -> None:
         """A river is taken to be worth the same share of a bet as it is in the target's own play."""
         tables = deal(self.rules, _SURVEYED_HANDS, 0)
-        rows = play_hands(tables, self.target, np.random.default_rng(0), until_river=True)
+        rows = play_hands(tables, self.blueprint, np.random.default_rng(0), until_river=True)
         stakes = 100 * river_stakes(tables.view(rows)).sum() / len(tables) * 2 / self.rules.seats
         self.river_edge = max(tried[RiverBestResponse.METHOD].mean, 0) / stakes if stakes else 0.0
 
     def play(self, hands: int, seed: int) -> Gain:
         tables, rng, leaks = deal(self.rules, hands, seed), np.random.default_rng(seed), no_leaks()
         respond = functools.partial(self._respond, tables, leaks, rng)
-        rows = play_hands(tables, self.target, rng, respond, until_river=True)
-        leaks += Rivers(tables, rows, self._finer * hands / _HANDS_A_SPOT, self.target, self.actions, rng).after(None)
-        return Gain(hands, leaks.sum(), leaks)
+        rows = play_hands(tables, self._simulated, rng, respond, until_river=True)
+        rivers = Rivers(tables, rows, self._finer * hands / _HANDS_A_SPOT, self.target, self.actions, rng)
+        return rivers.after(None, Gain(hands, leaks.sum(), leaks))
 
 
 def _rivals(view: View) -> np.ndarray:

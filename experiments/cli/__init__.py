@@ -7,7 +7,7 @@ import warnings
 from typing import Any
 
 from omaha_agents import OutsideTraining
-from omaha_experiments.cli import configs, equity, exploit, play, replay, report, run, tournament  # noqa: F401 (each adds itself)
+from omaha_experiments.cli import configs, equity, exploit, play, replay, report, run, solve, tournament  # noqa: F401 (each adds itself)
 from omaha_experiments.cli.app import app, complain
 
 

@@ -3,15 +3,16 @@
 from typing import Annotated
 
 import typer
-from rich import box
-from rich.table import Table
 
 import omaha_env
 from omaha_env import evaluate
 from omaha_env.analysis import DEFAULT_SAMPLES, HandOdds, Odds
-from omaha_experiments.cli.app import AsJson, Seed, app, console, print_json
+from omaha_experiments.cli.app import AsJson, Seed, app, print_json
+from omaha_experiments.cli.plain import say, table
+from omaha_experiments.cli.ranges import range_text
 
-_HANDS = "2 to 10 hands, such as AsKhQsJh, 'As Kh 10s J♥', 'As2s??' or random."
+_HANDS = "2 to 10 hands or ranges: AsKhQsJh, 'As Kh 10s J♥', random, 'A2, AA:xxyy', 20%, or a .txt file with one."
+_LONGEST_NAME, _LONGEST_RANGE = 11, 200
 _SAMPLES = "Count every run-out if there are at most this many; otherwise draw this many."
 
 
@@ -26,15 +27,15 @@ def equity(
     as_json: AsJson = False,
 ) -> None:
     """Work out each hand's share of the pot at showdown."""
-    result = omaha_env.equity(hands, board, split, dead=dead, samples=samples, seed=seed)
+    result = omaha_env.equity(list(map(range_text, hands)), board, split, dead=dead, samples=samples, seed=seed)
     if as_json:
         print_json(result.to_dict())
         return
-    out = console()
-    out.print(_heading(result), soft_wrap=True)
-    out.print(_table(result))
-    for line in _made_hands(result):
-        out.print(line, soft_wrap=True)
+    rows = [_cells(number, hand, result.split == "hi-lo") for number, hand in enumerate(result.hands, 1)]
+    say(_heading(result))
+    table(list(rows[0]), [list(row.values()) for row in rows])
+    if notes := _notes(result):
+        say("", *notes, indent="  ")
 
 
 def _heading(result: Odds) -> str:
@@ -44,33 +45,31 @@ def _heading(result: Odds) -> str:
     return f"{', '.join(parts)}: {'exact' if result.exact else 'estimated'}, from {runouts}"
 
 
-def _table(result: Odds) -> Table:
-    rows = [_cells(hand, result.split == "hi-lo") for hand in result.hands]
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, padding=(0, 1, 0, 0))
-    for heading in rows[0]:
-        table.add_column(heading, justify="left" if heading == "Hand" else "right", overflow="fold")
-    for row in rows:
-        table.add_row(*row.values())
-    return table
+def _name(number: int, hand: HandOdds) -> str:
+    return hand.cards if len(hand.cards) <= _LONGEST_NAME else f"range {number}"
 
 
-def _cells(hand: HandOdds, hi_lo: bool) -> dict[str, str]:
-    cells = {"Hand": hand.cards, "Equity": f"{hand.equity:.2%}"}
+def _cells(number: int, hand: HandOdds, hi_lo: bool) -> dict[str, str]:
+    cells = {"Hand": _name(number, hand), "Equity": f"{hand.equity:.2%}"}
     if hand.ci95 is not None:
-        cells["95%\ninterval"] = f"{100 * hand.ci95[0]:.2f}-{hand.ci95[1]:.2%}"
+        cells["95%\nmargin"] = f"±{50 * (hand.ci95[1] - hand.ci95[0]):.2f}"
     if hi_lo:
-        headings = ("Scoops", "Wins\nhigh", "Ties\nhigh", "Wins\nlow", "Ties\nlow", "Quartered")
+        headings = ("Scoops", "Wins\nhigh", "Ties\nhigh", "Wins\nlow", "Ties\nlow", "Quar-\ntered")
         columns = dict(zip(headings, hand.shares, strict=True))
     else:
         columns = {"Wins": "high_wins", "Ties": "high_ties"}
     return cells | {heading: f"{hand.shares[name]:.1%}" for heading, name in columns.items()}
 
 
-def _made_hands(result: Odds) -> list[str]:
-    """What each fully known hand holds so far, once there is a flop."""
+def _notes(result: Odds) -> list[str]:
+    """How large each range is, and what each fully known hand holds so far, once there is a flop."""
     lines = []
-    for hand in result.hands:
-        if len(result.board.split()) >= 3 and "?" not in hand.cards:
+    for number, hand in enumerate(result.hands, 1):
+        if hand.range_size is not None:
+            whole = f": {hand.cards[:_LONGEST_RANGE]}" + "..." * (len(hand.cards) > _LONGEST_RANGE)
+            size = f"{hand.range_size:,} hand{'s' * (hand.range_size > 1)}"
+            lines.append(f"{_name(number, hand)} has {size} here{whole * (len(hand.cards) > _LONGEST_NAME)}")
+        elif len(result.board.split()) >= 3 and "?" not in hand.cards:
             made = evaluate(hand.cards, result.board)
             low = "" if result.split == "high" else f"; {made.low.name} low" if made.low else "; no low"
             lines.append(f"{hand.cards} now: {made.high.name}{low}")

@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from omaha_agents import BUILT_IN
+from omaha_agents import BUILT_IN, without_search
 from omaha_env.plumbing import brief, names_code, suggest
 from omaha_experiments.config.algorithms import ALGORITHMS, CFR, LATEST, PAST, USED_BY, one_spelling
 from omaha_experiments.config.fields import Section
@@ -71,6 +71,9 @@ def _anchored(spec: Any, folder: Path) -> Any:
     """A path becomes absolute, so that the resolved config works from anywhere. The file's own folder comes first."""
     if not isinstance(spec, str) or spec.strip().lower() in (*BUILT_IN, *ALGORITHMS, LATEST, PAST, ""):
         return spec
+    blueprint, search = without_search(spec)
+    if search:
+        return spec if (anchored := _anchored(blueprint, folder)) == blueprint else anchored + search
     path, name = match.groups() if (match := re.fullmatch(r"(.+\.py)(:\w+)", spec)) else (spec, "")
     places = (base / os.path.expanduser(path) for base in (folder, Path.cwd()))  # noqa: PTH111 (never raises)
     return next((f"{place.resolve()}{name}" for place in places if os.path.exists(place)), spec)  # noqa: PTH110

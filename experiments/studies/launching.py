@@ -6,12 +6,12 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExec
 from pathlib import Path
 from typing import NamedTuple
 
-from omaha_env.plumbing import write_whole
+from omaha_env.plumbing import cores, write_whole
 from omaha_experiments.config.schema import Config
 from omaha_experiments.stopping import StopRequest
 from omaha_experiments.studies.child import run_in_child
 from omaha_experiments.studies.remote import Returned, pack, run_remotely, unpack
-from omaha_experiments.workers import cluster, cores
+from omaha_experiments.workers import cluster
 
 STINT = 300.0  # seconds of training on a cluster between checkpoints that come home
 _POLL = 0.2

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.core import event
 
-from omaha_agents import load
+from omaha_agents import load, without_search
 from omaha_env import Rules, View
 from omaha_env.plumbing import code_file, pin_source
 from omaha_experiments.tournaments.fingerprints import bot_fingerprint, files_used
@@ -40,7 +40,7 @@ class Bot(NamedTuple):
 
     @staticmethod
     def of(spec: str, time_limit: float, shares_folder: bool) -> "Bot":
-        path = code_file(spec)
+        path = code_file(without_search(spec)[0])
         source = path.read_bytes() if path and path.is_file() and os.access(path, os.R_OK) else None
         return Bot(spec, source, str(Path.cwd()), tuple(sys.path), time_limit, shares_folder)
 
@@ -83,7 +83,7 @@ class _Host(Player):
     """A bot that draws from `random` or `np.random`, and not from its `rng`, is made to follow the seed as well."""
 
     def __init__(self, bot: Bot) -> None:
-        path = code_file(bot.spec)
+        path = code_file(without_search(bot.spec)[0])
         if path is not None and bot.source is not None:
             pin_source(path, bot.source, bot.shares_folder)
         file = path and path.resolve()  # before the bot can change the working folder

@@ -11,11 +11,12 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor
 from typing import NamedTuple
 
+from omaha_env.plumbing import cores
 from omaha_experiments.tournaments.batch import Job, play_jobs
 from omaha_experiments.tournaments.referee import FoulError
 from omaha_experiments.tournaments.roster import MOST_RUNNING, Entrant, Players
 from omaha_experiments.tournaments.score import Score
-from omaha_experiments.workers import LocalProcesses, cluster, cores, in_order, pack
+from omaha_experiments.workers import LocalProcesses, cluster, in_order, pack
 
 _WORTH_WORKERS = 8.0  # seconds of play ahead, since starting workers takes a few
 _A_TASK, _MOST_JOBS = 0.5, 100  # short jobs are played together, for about that many seconds

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from omaha_agents import Champion, agent_folder
+from omaha_agents import Champion, agent_folder, blueprint_of, without_search
 from omaha_env import Agent, Rules
 from omaha_env.game import has_memory
 from omaha_env.plumbing import brief, code_file, names_code
@@ -93,6 +93,8 @@ def _built_in_fingerprint(kind: type) -> str:
 
 def _name_of(agent: Any) -> str:
     """Networks are told apart by their weights, so that entering one does not rename another."""
+    if (blueprint := blueprint_of(agent)) is not agent:
+        return f"{_name_of(blueprint)}+search"
     digest, network = hashlib.sha256(), getattr(agent, "network", None)
     if (torch := sys.modules.get("torch")) is None or not isinstance(network, torch.nn.Module):
         return type(agent).__name__
@@ -104,7 +106,8 @@ def _name_of(agent: Any) -> str:
 def _in_process(spec: Any, folder: Path | None) -> Entrant:
     agent = spec.agent if isinstance(spec, Saved) else agent_of(spec)
     fingerprint = None if folder is None else digest_of(folder.rglob("*"))
-    fingerprint = _built_in_fingerprint(type(agent)) if is_built_in(spec) else fingerprint
+    fingerprint = _built_in_fingerprint(type(blueprint_of(agent))) if is_built_in(spec) else fingerprint
+    fingerprint = fingerprint and fingerprint + without_search(spec)[1]
     rules = rules if isinstance(rules := getattr(agent, "rules", None), Rules) else None
     others = tuple(getattr(agent, "other_games", ())) if rules else ()
     return Entrant(agent, _name_of(agent), fingerprint, has_memory(agent), rules, others)
@@ -164,17 +167,20 @@ class Roster(contextlib.AbstractContextManager["Roster"]):
     def _load(self, spec: Any, found_in: Path | None) -> Entrant:
         if isinstance(spec, Saved) or is_built_in(spec) or not isinstance(spec, str | os.PathLike):
             return _in_process(spec, agent_folder(spec.folder) if isinstance(spec, Saved) else None)
-        text = os.fspath(spec).strip()
+        text, search = without_search(os.fspath(spec).strip())
         folder = agent_folder(Path(text).expanduser())
         if folder or not names_code(text) or text.startswith("__main__:"):
             return _in_process(spec, folder)
         path = code_file(text)
-        process = BotProcess(Bot.of(text, self._time_limit, shares_folder=path is not None and path.parent == found_in))
+        process = BotProcess(
+            Bot.of(text + search, self._time_limit, shares_folder=path is not None and path.parent == found_in)
+        )
         facts, name = process.start(), text
         if path is not None:  # a class's files may all be called agent.py, so the name has the source in it
             own = (path.relative_to(found_in).as_posix() if found_in else path.name) + text.rpartition(path.name)[2]
             name = f"{own} {hashlib.sha256(process.bot.source or b'').hexdigest()}"
-        entrant = Entrant(process.bot, name, facts.fingerprint, facts.has_memory, facts.rules, facts.other_games)
+        name, fingerprint = name + search, facts.fingerprint + search
+        entrant = Entrant(process.bot, name, fingerprint, facts.has_memory, facts.rules, facts.other_games)
         self.players.adopt(entrant, process)
         return entrant
 
@@ -197,8 +203,8 @@ class Roster(contextlib.AbstractContextManager["Roster"]):
     def admit(self, rules: Rules) -> None:
         """Ask each whether it can play this game."""
         for label, entrant in self.labelled:
-            if isinstance(entrant.agent, Champion):
-                self.warnings += [note for note in entrant.agent.take_caveats(rules) if note not in self.warnings]
+            if not isinstance(entrant.agent, Bot) and isinstance(champion := blueprint_of(entrant.agent), Champion):
+                self.warnings += [note for note in champion.take_caveats(rules) if note not in self.warnings]
             [player] = self.players.of([entrant])
             try:
                 check_can_play({label: player}, rules)

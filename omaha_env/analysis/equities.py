@@ -1,23 +1,26 @@
 """Each hand's share of the pot if all of them go to showdown."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
-from omaha_env.engine.equity.runouts import POT, Tally, count_runouts, sample_runouts
-from omaha_env.engine.ranking.tables import rank_tables
-from omaha_env.engine.state import MAX_SEATS, NO_CARD, records
-from omaha_env.game.cards import Cards, format_cards, parse_cards, refuse_repeats
+from omaha_env.analysis.dealing import Deal
+from omaha_env.analysis.holes import known_cards
+from omaha_env.analysis.ranges import Range, as_hand
+from omaha_env.engine.equity.runouts import POT
+from omaha_env.engine.state import MAX_SEATS, NO_CARD
+from omaha_env.game.cards import Cards, format_cards, parse_cards
 from omaha_env.game.rules import SPLITS
 from omaha_env.plumbing import brief, one_of, seed_key, whole
 
 DEFAULT_SAMPLES = 2_000_000  # more than the run-outs of any known hands, so those are always counted
 MAX_SAMPLES = 10**10
+_ONE_CARD = re.compile(r"\s*(10|[2-9TJQKA])[cdhs♣♦♥♠]\s*", re.IGNORECASE)
 COUNTS = ("scoops", "high_wins", "high_ties", "low_wins", "low_ties", "quartered")
-_RUNOUTS_AT_ONCE = 250_000  # Python hears Ctrl-C only between kernel calls
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class HandOdds:
     low_ties: int
     quartered: int  # part of one half and none of the other
     shares: dict[str, float]
+    range_size: int | None = None  # for a range, how many of its hands the known cards leave
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ class Odds:
 
 
 def equity(
-    hands: Sequence[Cards | None],
+    hands: Sequence[Cards | Range | None],
     board: Cards | None = None,
     split: str = "hi-lo",
     *,
@@ -61,7 +65,7 @@ def equity(
     samples: int = DEFAULT_SAMPLES,
     seed: int | None = None,
 ) -> Odds:
-    """The odds of 2 to 10 hands. A hand is four cards, with `?` or -1 for each unknown one, or "random" or None.
+    """The odds of 2 to 10 hands: four cards, with `?` or -1 for each unknown one, "random", None, or a range.
 
     A run-out is one way to deal the unknown cards, none of them `dead`. If there are at most `samples` run-outs every
     one is counted; otherwise that many are drawn from `seed`.
@@ -70,88 +74,48 @@ def equity(
     >>> odds.runouts, odds.hands[0].scoops, round(odds.hands[0].equity, 3)
     (820, 500, 0.796)
     """
-    holes, split = _read_hands(hands), one_of(split, SPLITS, "split")
+    hands, split = _listed(hands), one_of(split, SPLITS, "split")
+    holes = [_read_hand(hand, split) for hand in hands]
     board, dead = ([] if cards is None else parse_cards(cards) for cards in (board, dead))
     samples, key = whole(samples, "samples", 1, MAX_SAMPLES), seed_key(seed, "equity")
-    deal = _Deal(holes, board, dead, hi_lo=split == "hi-lo")
-    exact, runouts = deal.runouts <= samples, min(deal.runouts, samples)
-    tallies = deal.count() if exact else deal.sample(samples, key)
-    results = [_hand_odds(hole, tally, runouts, exact) for hole, tally in zip(holes, tallies, strict=True)]
+    deal = Deal(holes, board, dead, hi_lo=split == "hi-lo")
+    runouts = deal.count() if (exact := deal.can_count(samples)) else deal.sample(samples, key)
+    sizes = [len(deal.ranges[hand]) if hand in deal.ranges else None for hand in range(len(hands))]
+    results = [
+        _hand_odds(*own, runouts, exact) for own in zip(map(_as_text, hands, holes), sizes, deal.tallies, strict=True)
+    ]
     return Odds(runouts, exact, split, format_cards(board), format_cards(dead), results)
 
 
-def _read_hands(hands: Any) -> list[list[int]]:
+def _listed(hands: Any) -> Sequence[Any]:
     hands = hands.tolist() if isinstance(hands, np.ndarray) else hands
     if not isinstance(hands, list | tuple):
         raise ValueError(f"hands must be a list such as ['AsKhQsJh', 'random'], not {brief(hands)}.")
     if not 2 <= len(hands) <= MAX_SEATS:
         raise ValueError(f"Equity is for 2 to {MAX_SEATS} hands, not {len(hands)}. An unknown hand is 'random'.")
-    return [_read_hand(hand) for hand in hands]
+    singles = "".join("x" if isinstance(hand, str) and _ONE_CARD.fullmatch(hand) else " " for hand in hands)
+    if "xxxx" in singles:  # as from a shell, without quotes
+        raise ValueError("Give each hand in one piece, such as AsKhQsJh or 'As Kh Qs Jh'.")
+    return hands
 
 
-def _read_hand(hand: Any) -> list[int]:
-    """The known cards of a hand. The unknown ones must be marked, so that a forgotten card is not taken for one."""
-    if hand is None or (isinstance(hand, str) and hand.strip().lower() == "random"):
-        return []
-    parts = hand.tolist() if isinstance(hand, np.ndarray) else hand
-    parts = parts if isinstance(parts, list | tuple) else [parts]
-    parts = ["?" if isinstance(part, int | np.integer) and part == NO_CARD else part for part in parts]
-    marks = sum(part.count("?") for part in parts if isinstance(part, str))
-    known = parse_cards([part.replace("?", " ") if isinstance(part, str) else part for part in parts])
-    if marks not in (4 - len(known), 2 * (4 - len(known))):  # people write an unknown card as ? or as ??
-        raise ValueError(
-            f"{brief(hand)} is not a hand of four cards. Give each hand in one piece, such as AsKhQsJh or "
-            "'As Kh Qs Jh', with ? for each unknown card, or as 'random'."
-        )
-    return known
+def _read_hand(hand: Any, split: str) -> list[int] | Range:
+    if not isinstance(hand, str):
+        return hand if isinstance(hand, Range) else known_cards(hand)
+    return Range(hand, split=split) if (known := as_hand(hand)) is None else known
 
 
-class _Deal:
-    """The known cards, and the places that a run-out fills, as the kernels take them."""
-
-    def __init__(self, holes: list[list[int]], board: list[int], dead: list[int], hi_lo: bool) -> None:
-        if len(board) > 5:
-            raise ValueError(f"The board has at most five cards, not {len(board)}.")
-        seen = [card for cards in (*holes, board, dead) for card in cards]
-        refuse_repeats(seen)
-        self.deck = np.array([card for card in range(52) if card not in seen], np.int64)
-        self.cards = np.zeros(5 + 4 * len(holes), np.int64)
-        self.hi_lo, self.tallies = hi_lo, records(Tally, len(holes))
-        places: list[int] = []
-        wanted: list[int] = []
-        self.runouts = 1
-        for start, size, known in [(0, 5, board), *((5 + 4 * hand, 4, hole) for hand, hole in enumerate(holes))]:
-            self.cards[start : start + len(known)] = known
-            self.runouts *= math.comb(max(len(self.deck) - len(places), 0), size - len(known))
-            places += range(start + len(known), start + size)
-            wanted += range(size - len(known), 0, -1)
-        if not self.runouts:
-            raise ValueError(f"Too many cards are dead: {len(places)} are still to be dealt from {len(self.deck)}.")
-        self.places, self.wanted = np.array(places, np.int64), np.array(wanted, np.int64)
-
-    def count(self) -> np.ndarray:
-        self.cards[self.places] = self.deck[: len(self.places)]
-        spare = sum(1 << card for card in self.deck[len(self.places) :].tolist())
-        for start in range(0, self.runouts, _RUNOUTS_AT_ONCE):
-            some = min(_RUNOUTS_AT_ONCE, self.runouts - start)
-            spare = count_runouts(
-                rank_tables(), self.cards, self.places, self.wanted, spare, some, self.hi_lo, self.tallies
-            )
-        return self.tallies
-
-    def sample(self, samples: int, key: int) -> np.ndarray:
-        for start in range(0, samples, _RUNOUTS_AT_ONCE):
-            stop = min(start + _RUNOUTS_AT_ONCE, samples)
-            sample_runouts(
-                rank_tables(), self.cards, self.places, self.deck, np.uint64(key), start, stop, self.hi_lo, self.tallies
-            )
-        return self.tallies
+def _as_text(given: Any, hole: list[int] | Range) -> str:
+    if isinstance(hole, Range):
+        return " ".join(given.split()) if isinstance(given, str) else repr(hole)
+    return format_cards(hole + [NO_CARD] * (4 - len(hole)))
 
 
-def _hand_odds(hole: list[int], tally: np.void, runouts: int, exact: bool) -> HandOdds:
+def _hand_odds(cards: str, size: int | None, tally: np.void, runouts: int, exact: bool) -> HandOdds:
     won, counts = int(tally["won"]) / POT, {name: int(tally[name]) for name in COUNTS}
     return HandOdds(
-        cards=format_cards(hole + [NO_CARD] * (4 - len(hole))),
+        cards=cards,
+        range_size=size,
         equity=won / runouts,
         ci95=None if exact else _interval(won, int(tally["won_squared"]) / POT**2, runouts),
         shares={name: count / runouts for name, count in counts.items()},

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from omaha_env.engine.state import NO_CARD
 from omaha_env.game.cards import Cards, parse_cards
-from omaha_env.plumbing import integers
+from omaha_env.plumbing import brief, integers
 
 
 @functools.cache
@@ -38,3 +39,20 @@ def card_sets(cards: Any) -> np.ndarray:
     for column in np.moveaxis(cards, -1, 0):
         sets |= (column >= 0) << (column & 63)
     return sets
+
+
+def known_cards(hand: Any) -> list[int]:
+    """Of one hand. The unknown ones must be marked, so that a forgotten card is not taken for one."""
+    if hand is None or (isinstance(hand, str) and hand.strip().lower() == "random"):
+        return []
+    parts = hand.tolist() if isinstance(hand, np.ndarray) else hand
+    parts = parts if isinstance(parts, list | tuple) else [parts]
+    parts = ["?" if isinstance(part, int | np.integer) and part == NO_CARD else part for part in parts]
+    marks = sum(part.count("?") for part in parts if isinstance(part, str))
+    known = parse_cards([part.replace("?", " ") if isinstance(part, str) else part for part in parts])
+    if marks not in (4 - len(known), 2 * (4 - len(known))):  # people write an unknown card as ? or as ??
+        raise ValueError(
+            f"{brief(hand)} is not a hand of four cards. Give each hand in one piece, such as AsKhQsJh or "
+            "'As Kh Qs Jh', with ? for each unknown card, or as 'random'."
+        )
+    return known

@@ -4,22 +4,27 @@ from typing import Any
 
 import numpy as np
 
-from omaha_env.analysis.holes import all_holes, card_sets
+from omaha_env.analysis.holes import all_holes, card_sets, known_cards
+from omaha_env.analysis.notation.matching import weights_of
 from omaha_env.analysis.range_showdown import RangeShowdown
 from omaha_env.analysis.reach import reach_probabilities
 from omaha_env.game.agent import Agent
-from omaha_env.game.cards import Cards, card_set, parse_cards
+from omaha_env.game.cards import Cards, card_set, format_cards, parse_cards
+from omaha_env.game.rules import SPLITS
 from omaha_env.game.view import View, checked
-from omaha_env.plumbing import brief, own_integers, whole
+from omaha_env.plumbing import brief, one_of, own_integers, whole
 
 _POT = 4  # leaves no odd chips
 
 
 class Range:
-    """Weighted four-card hands. `holes` are rows of card numbers, or texts; without `weights` each weighs 1.
+    """Weighted four-card hands: text in the notation of docs/ranges.md, or `holes` and their `weights`.
 
-    A hand that is listed twice has the sum of its weights.
+    `holes` are rows of card numbers, or texts; without `weights` each weighs 1, and one that is listed twice has the
+    sum of its weights. `split` picks the order of hands that a percentage means.
 
+    >>> len(Range("AA")), len(Range("A2, AA")), len(Range("AxAyxy"))
+    (6961, 23205, 864)
     >>> aces, kings = Range(["As Ah 9c 9d", "As Ah 2c 3d"], [3, 1]), Range(["Ks Kh Qc Qd"])
     >>> aces.showdown(kings, "4c 5d 8h Kd Js").tolist()
     [0.0, 0.5]
@@ -30,7 +35,12 @@ class Range:
     weights: np.ndarray
     """(hands,). Only their shares count."""
 
-    def __init__(self, holes: Any, weights: Any = None) -> None:
+    def __init__(self, holes: Any, weights: Any = None, *, split: str = "hi-lo") -> None:
+        if isinstance(holes, str):
+            if weights is not None:
+                raise ValueError("A range in text has its weights in it, as in 'AA@100, KK@50'.")
+            self.holes, self.weights = _read_text(holes, one_of(split, SPLITS, "split"))
+            return
         holes = _read_holes(holes)
         weights = np.ones(len(holes)) if weights is None else _read_weights(weights, len(holes))
         _, first, which = np.unique(card_sets(holes), return_index=True, return_inverse=True)
@@ -84,10 +94,54 @@ class Range:
         return f"<Range of {len(self):,} hands>"
 
 
+def as_hand(text: str) -> list[int] | None:
+    """The known cards, if the text is one hand, or None if it can only be a range."""
+    try:
+        return known_cards(text)
+    except ValueError:
+        if "?" in text.partition("#")[0]:
+            raise
+        return None
+
+
+def _read_text(text: str, split: str) -> tuple[np.ndarray, np.ndarray]:
+    if (known := as_hand(text)) is not None:
+        text = format_cards(known, "") or "*"
+    if not len(rows := np.flatnonzero(weights := weights_of(text, split))):
+        raise ValueError(f"The range {brief(text)} is empty: no hand fits it.")
+    return all_holes(rows=rows), weights[rows]
+
+
+def without_cards(hands: Range, cards: list[int], name: str, where: str) -> Range:
+    """The hands that have some weight, and none of these cards."""
+    rows = (card_sets(hands.holes) & card_set(cards) == 0) & (hands.weights > 0)
+    if not rows.any():
+        why = f"each of its hands has a card {where}" if hands.weights.any() else "no hand of it has any weight"
+        raise ValueError(f"{name} is empty: {why}.")
+    left = Range.__new__(Range)
+    left.holes, left.weights = hands.holes[rows], hands.weights[rows] / hands.weights[rows].max()
+    return left
+
+
+def united(first: Range, second: Range) -> tuple[np.ndarray, np.ndarray]:
+    """The hands of either, and (2, hands): their weights in each."""
+    both = np.vstack([first.holes, second.holes])
+    _, rows, which = np.unique(card_sets(both), return_index=True, return_inverse=True)
+    weights = np.zeros((2, len(rows)))
+    weights[0, which[: len(first)]], weights[1, which[len(first) :]] = first.weights, second.weights
+    return both[rows], weights
+
+
+def can_meet(first: Range, second: Range) -> bool:
+    """Whether some hand of one shares no card with some hand of the other."""
+    holes, weights = united(first, second)
+    return bool((weights[0] > 0) @ RangeShowdown(holes, []).unblocked(weights[1] > 0))
+
+
 def _read_holes(holes: Any) -> np.ndarray:
     if isinstance(holes, list | tuple) and any(isinstance(hole, str) for hole in holes):
         holes = [parse_cards(hole) for hole in holes]
-    cards = own_integers(holes, "holes") if not isinstance(holes, str) else np.zeros(())
+    cards = own_integers(holes, "holes")
     cards = cards.reshape(0, 4) if cards.shape == (0,) else cards
     if cards.ndim != 2 or cards.shape[1] != 4:
         raise ValueError(f"holes must list hands of four cards, as in ['As Ah 2c 3d'], not {brief(holes)}.")

@@ -10,7 +10,8 @@ SUITS = "cdhs"
 
 Cards = str | Iterable[int | str]
 
-_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", "cdhscdhs", "\ufe0e\ufe0f\ufeff")
+SUIT_SYMBOLS = dict(zip("♣♦♥♠♧♢♡♤", 2 * SUITS, strict=True))
+_SYMBOLS = str.maketrans(SUIT_SYMBOLS | dict.fromkeys("\ufe0e\ufe0f\ufeff", ""))
 _WORD = re.compile(r"(?:10|[^\s,;\[\]()-])[^\s,;\[\]()-]?")
 
 

@@ -13,6 +13,7 @@ from omaha_env.plumbing.checks import (
     whole,
 )
 from omaha_env.plumbing.files import PARTIAL, write_whole
+from omaha_env.plumbing.machine import cores
 from omaha_env.plumbing.own_code import code_file, defined_in, import_named, names_code, pin_source
 from omaha_env.plumbing.terminal import WIDTH, cells, columns, short_name, signed
 from omaha_env.plumbing.text import encodable, encoding_of, printable, read_small
@@ -24,6 +25,7 @@ __all__ = [
     "cells",
     "code_file",
     "columns",
+    "cores",
     "defined_in",
     "encodable",
     "encoding_of",

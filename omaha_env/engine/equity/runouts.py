@@ -3,7 +3,8 @@
 `cards` holds the board and then four cards for each hand. `places` lists the slots in it that a run-out fills.
 """
 
-from omaha_env.engine.bits import count, has, lowest, without
+from omaha_env.engine.bits import count, has, lowest, scratch, without
+from omaha_env.engine.card_sets import list_cards
 from omaha_env.engine.jit import compiled, kernel
 from omaha_env.engine.ranking.hands import add_cards, best_high, best_low, read_board, read_hole
 from omaha_env.engine.ranking.tables import Ranks
@@ -90,6 +91,61 @@ def sample_runouts(
     """Tally the random run-outs numbered from `start` to `stop`."""
     for sample in range(start, stop):
         shuffle_front(deck, len(deck), len(places), draw(key, sample))
+        for place in range(len(places)):
+            cards[places[place]] = deck[place]
+        _show_down(ranks[0], cards, hi_lo, tallies)
+
+
+@compiled
+def _deal_drawn(cards: Array, starts: Array, drawn: Array, spare: int, deck: Array) -> int:
+    """Give the hands that begin at `starts` the sets of cards `drawn`. Lists what is left in `deck`, and returns it."""
+    for hand in range(len(starts)):
+        list_cards(drawn[hand], cards, starts[hand])
+        spare &= ~drawn[hand]
+    list_cards(spare, deck, 0)
+    return spare
+
+
+@kernel
+def count_with_ranges(
+    ranks: Array,
+    cards: Array,
+    places: Array,
+    wanted: Array,
+    spare: int,
+    starts: Array,
+    drawn: Array,
+    runouts: int,
+    hi_lo: bool,
+    tallies: Array,
+) -> None:
+    """For each row of `drawn`, tally all of its `runouts`."""
+    deck = scratch()
+    for row in range(len(drawn)):
+        left = _deal_drawn(cards, starts, drawn[row], spare, deck)
+        for place in range(len(places)):
+            cards[places[place]], left = deck[place], without(left, deck[place])
+        for _ in range(runouts):
+            _show_down(ranks[0], cards, hi_lo, tallies)
+            left = _next_runout(cards, places, wanted, left)
+
+
+@kernel
+def sample_with_ranges(
+    ranks: Array,
+    cards: Array,
+    places: Array,
+    spare: int,
+    starts: Array,
+    drawn: Array,
+    key: Key,
+    hi_lo: bool,
+    tallies: Array,
+) -> None:
+    """For each row of `drawn`, tally one random run-out."""
+    deck = scratch()
+    for row in range(len(drawn)):
+        shuffle_front(deck, count(_deal_drawn(cards, starts, drawn[row], spare, deck)), len(places), draw(key, row))
         for place in range(len(places)):
             cards[places[place]] = deck[place]
         _show_down(ranks[0], cards, hi_lo, tallies)

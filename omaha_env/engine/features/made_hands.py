@@ -1,5 +1,7 @@
 """What a player reads off the cards from the flop on: the made hand against the nuts, draws, and the board."""
 
+import numpy as np
+
 from omaha_env.engine.bits import count, lowest, scratch
 from omaha_env.engine.card_sets import KnownCards, known_cards_of, list_cards
 from omaha_env.engine.features.layout import lay_out, starts
@@ -173,3 +175,20 @@ def write_made_hands(tables: Array, ranks: Array, out: Array) -> None:
         known = known_cards_of(tables[row])
         if known.hole and known.flop:
             write_made_hand_and_draws(ranks[0], known, tables[row].hi_lo, out[row])
+
+
+@kernel
+def place_rows(rank_records: Array, holes: Array, boards: Array, out: Array) -> None:
+    """For each hand, how many pairs of unseen cards make a better high, and how many better lows there are."""
+    ranks, unseen = rank_records[0], scratch()
+    for row in range(len(holes)):
+        key, board_cards = add_cards(0, 0, boards[row], 0, boards.shape[1])
+        board, hole = read_board(ranks, key, board_cards), read_hole(holes[row], 0)
+        for rank in range(13):
+            unseen[rank] = 4 - count((board_cards | hole.cards) >> rank & _ONE_RANK)
+        out[0, row] = better_highs(ranks, board, board_cards | hole.cards, unseen, best_high(ranks, board, hole))
+        lows = 0
+        for first in range(8):
+            for second in range(first):
+                lows |= 1 << np.int64(ranks.low[board.low_ranks, 1 << first | 1 << second])
+        out[1, row] = count(lows >> best_low(ranks, board, hole) + 1)

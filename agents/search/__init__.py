@@ -1,0 +1,1 @@
+"""`with_search`: an agent that solves its rivers."""

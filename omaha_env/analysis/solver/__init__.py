@@ -1,0 +1,1 @@
+"""The river solver, and its parts for programs that search."""

@@ -1,0 +1,1 @@
+"""Counterfactual regret minimisation on a river, for all hands at once."""
