@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-BOUNDS := branching learned_luck luck memory_safety playthroughs properties ranges
+BOUNDS := branching learned_luck luck memory_safety playthroughs properties ranges solver
 
 .PHONY: quickstart test test-oldest test-bounds lint bench
 

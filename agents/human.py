@@ -3,17 +3,16 @@
 import re
 import sys
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from omaha_env import CALL, FOLD, Actions, View, format_cards
+from omaha_env import CALL, FOLD, Actions, View, evaluate, format_cards
 from omaha_env.plumbing import brief
 
 __all__ = ["Human", "Quit", "read_move"]
 
-__all__ = ["Human", "Quit"]
-
+Commands = Mapping[str, tuple[str, Callable[[View], str]]]
 HELP = """\
   f, fold                  give the hand up
   c, check, call           check if that is free, or call
@@ -37,10 +36,13 @@ class Quit(Exception):
 
 
 class Human:
-    """Asks for each move, and again until it is legal. `say` shows a message."""
+    """Asks for each move, and again until it is legal. `say` shows a message.
 
-    def __init__(self, say: Callable[[str], None] = print) -> None:
-        self.say = say
+    `commands` are more words that may be typed: each has a line of help, and a function from the view to its answer.
+    """
+
+    def __init__(self, say: Callable[[str], None] = print, commands: Commands | None = None) -> None:
+        self.say, self._commands = say, commands or {}
 
     def act(self, view: View, rng: np.random.Generator) -> np.ndarray:
         return np.array([self._decide(view[row]) for row in range(len(view))], np.int64)
@@ -49,11 +51,15 @@ class Human:
         board = format_cards(card for card in view.board[0] if card >= 0)
         hole = format_cards(sorted(view.hole[0], reverse=True))
         self.say(f"You hold {hole}" + f" on [{board}]" * bool(board) + f". The pot is {view.pot[0]:,}.")
+        if board:
+            self.say(_made_hand(view))
         while True:
             self.say(_choices(view))
             typed = self.ask("> ")
             if _tidy(typed) in _HELPS:
-                self.say(HELP)
+                self.say("\n".join([HELP, *(f"  {word:<25}{words}" for word, (words, _) in self._commands.items())]))
+            elif _tidy(typed) in self._commands:
+                self.say(self._commands[_tidy(typed)][1](view))
             elif typed.strip():
                 try:
                     return read_move(typed, view)
@@ -128,6 +134,12 @@ def _read_raise(size: str, by: bool, view: View, typed: str) -> int:
     if total < least:
         raise ValueError(f"That is too small: the least you can {verb} is {least:,}.")
     return total
+
+
+def _made_hand(view: View) -> str:
+    made = evaluate(view.hole[0], view.board[0, view.board[0] >= 0])
+    low = "" if view.rules.split == "high" else f" Your low: {made.low.name}." if made.low else " You have no low."
+    return f"Your high: {made.high.name}.{low}"
 
 
 def _tidy(typed: str) -> str:

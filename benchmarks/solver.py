@@ -80,10 +80,10 @@ def open_spiel() -> None:
     for _ in range(9):
         start, ours = time.perf_counter(), solve()
         times.append(time.perf_counter() - start)
-    print(f"OpenSpiel's CFR+: {seconds:.2f} s, {iterations} iterations, value {value:.3f}, {exploitability:.3f} chips")
-    print(
-        f"Ours: {np.median(times):.4f} s, {ours.iterations} iterations, value {ours.values[0]:.3f}, {ours.exploitability:.3f} chips"
-    )
+    print("| Solver | Seconds | Iterations | Value | Exploitability |")
+    row = "| {} | {:.3f} | {} | {:.3f} | {:.3f} |".format
+    print(row("OpenSpiel's CFR+", seconds, iterations, value, exploitability))
+    print(row("Ours", np.median(times), ours.iterations, ours.values[0], ours.exploitability))
     print(f"Ratio, on one core each: {seconds / np.median(times):,.0f}")
 
 

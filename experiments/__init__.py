@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from omaha_experiments.attacks.exploit import exploit
+    from omaha_experiments.coaching.advice import advise
+    from omaha_experiments.coaching.review import review
+    from omaha_experiments.profiles.profile import profile
     from omaha_experiments.report import write_report
     from omaha_experiments.runs import run
     from omaha_experiments.studies.comparing import compare
@@ -25,9 +28,12 @@ __all__ = [
     "TrainingJob",
     "Trajectories",
     "Workers",
+    "advise",
     "compare",
     "exploit",
     "nash_mix",
+    "profile",
+    "review",
     "run",
     "tournament",
     "write_report",
@@ -45,6 +51,9 @@ _HOMES = {
     "Workers": "training.workers",
     "TrainingJob": "training.job",
     "exploit": "attacks.exploit",
+    "advise": "coaching.advice",
+    "review": "coaching.review",
+    "profile": "profiles.profile",
     "run": "runs",
     "tournament": "tournaments.director",
     "write_report": "report",

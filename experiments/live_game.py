@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from omaha_agents.human import Human, Quit
-from omaha_env import Agent, Freezeout, Hand, HandResult, Rules, Tables, format_cards
+from omaha_env import Agent, Freezeout, Hand, HandResult, Luck, Rules, Tables, format_cards
 from omaha_env.game import has_memory
 from omaha_env.plumbing import WIDTH, columns, seed_key, short_name, signed
 from omaha_env.rendering import Scene, pot_lines, scene_of, table_lines
+from omaha_experiments.coaching.coach import Coach
 
 __all__ = ["PERSON", "LiveGame"]
 
@@ -27,7 +28,14 @@ class LiveGame:
     The opponents take the other seats in order, and repeat if there are more seats.
     """
 
-    def __init__(self, rules: Rules, opponents: Mapping[str, Agent], person: Human, seed: int | None = None) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        opponents: Mapping[str, Agent],
+        person: Human,
+        seed: int | None = None,
+        coach: Coach | None = None,
+    ) -> None:
         if not 0 < len(opponents) < rules.seats:
             raise ValueError(
                 f"Give at least one agent, and a seat for each: there are {len(opponents)} agents for "
@@ -35,6 +43,7 @@ class LiveGame:
             )
         self.rules, self.person, self.say = rules, person, person.say
         self.table = Tables(rules, 1, seed, encoding=None, deal_on=False)
+        self.coach, self._luck, self.luck = coach, Luck(self.table, seed), 0.0  # the last in big blinds
         self.rngs = [np.random.default_rng(seed_key(seed, f"seat {seat}")) for seat in range(rules.seats)]
         self.names = [_YOU]
         self.agents: list[Any] = [person]
@@ -81,6 +90,12 @@ class LiveGame:
             self.say("")
         finally:
             self._sum_up()
+        self._review()
+
+    def _review(self) -> None:
+        with contextlib.suppress(KeyboardInterrupt):  # a second Ctrl-C skips it
+            for line in self.coach.costliest(self.hands) if self.coach else ():
+                self.say(line)
 
     def _session_over(self) -> bool:
         stats = self.table.stats()
@@ -104,6 +119,8 @@ class LiveGame:
                 self.say("\n".join(["", *table_lines(scene)]))
             with self._blaming(seat):
                 self.table.play(self.agents[seat].act(self.table.view(), self.rngs[seat]))
+            if seat == PERSON and self.coach is not None:
+                self.coach.note(self.hands + 1, hand.view(), self.table.hand(0).history[-1].move)
             stack, street = hand.stacks[seat], hand.street
             hand, scene = self._look()
             all_in = ", all-in" * (hand.history[-1].amount == stack)
@@ -116,7 +133,7 @@ class LiveGame:
         if save is not None:
             save(hand)
         self.score = [total + chips for total, chips in zip(self.score, hand.payoffs or [], strict=True)]
-        self.hands, self._in_hand = self.hands + 1, False
+        self.hands, self._in_hand, self.luck = self.hands + 1, False, self.luck + self._luck.total()[0, PERSON]
         scene, seated = scene_of(hand, PERSON, self.names), np.flatnonzero(hand.dealt_in).tolist()
         self.say("\n".join(["", *table_lines(scene), *pot_lines(scene)]))
         for seat in seated:
@@ -159,6 +176,8 @@ class LiveGame:
             big_blinds = f"{chips / self.rules.blinds[1]:+,.1f}" if chips else "0"
             rows.append([short_name(self.names[seat]), signed(chips), big_blinds, self._place(seat)])
         self.say("\n".join([f"\nFinal score after {_hands(self.hands)}", *columns(rows, right=(1, 2))]))
+        earned = self.score[PERSON] / self.rules.blinds[1] - self.luck
+        self.say(f"With the luck of the cards taken out, your result is {earned:+z,.1f} big blinds.\n")
 
 
 def _sentence(scene: Scene, seat: int, words: str) -> str:

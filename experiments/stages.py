@@ -20,6 +20,7 @@ from omaha_experiments.tournaments.settings import Settings
 from omaha_experiments.tournaments.store import MATCHES
 
 _log = logging.getLogger(__name__)
+_HAND_LOG, _PROFILED_HANDS = "hands.phhs", 8000
 STAGES = ("train", "tournament", "exploit")
 
 
@@ -74,7 +75,7 @@ def _tournament(
     if settings.snapshots and (folder / "snapshots").exists():
         others = len(entries) + len(list_entries(settings.agents, []))
         entries += _snapshots(folder, MAX_ENTRANTS - others, own_snapshots)
-    log = folder / "hands.phhs" if settings.log_hands else None
+    log = folder / _HAND_LOG if settings.log_hands else None
     if log is not None and not (folder / MATCHES).exists():
         log.unlink(missing_ok=True)  # its matches are all played again
     given = settings.model_dump(include={"hands", "precision", "freezeouts", "luck", "memory_hands"})
@@ -112,6 +113,19 @@ def _exploit(
     for attack in (attack for own in found.get("targets", [found]) for attack in own["attacks"] if "agent" in attack):
         attack["agent"] = Path(attack["agent"]).relative_to(folder).as_posix()  # so that the folder can move
     return {key: found[key] for key in ("target", "bound", "attacks", "targets", "attack_notes") if key in found}
+
+
+def _profile(config: Config, trained: Agent, folder: Path) -> None:
+    """It is no stage: it is made again whenever the agent is newer, and a run that cannot have one goes on."""
+    from omaha_experiments.profiles.profile import PAGE, profile
+
+    if (folder / PAGE).exists() and (folder / PAGE).stat().st_mtime > (folder / "agent").stat().st_mtime:
+        return
+    hands = min(max((config.tournament and config.tournament.hands) or _PROFILED_HANDS, 16), _PROFILED_HANDS)
+    try:
+        profile((TRAINED, trained), config.rules.build(), hands, config.seed, out=folder)
+    except ValueError as error:
+        _log.warning("The run has no profile. %s", error)
 
 
 def run_stages(
@@ -156,7 +170,10 @@ def run_stages(
             finish("tournament", _tournament(config, config.tournament, trained, folder, own_snapshots, **where))
         if config.exploit and "exploit" not in results["finished"]:
             finish("exploit", _exploit(config, config.exploit, trained, folder, **where))
-        write_report(folder / "report.html", results, read_metrics(folder), title=folder.resolve().name)
+        if trained is not None and config.tournament and origin is not None:  # a study's runs have none, nor a profile
+            _profile(config, trained, folder)
+        log = folder / _HAND_LOG if config.tournament and config.tournament.log_hands else None
+        write_report(folder / "report.html", results, read_metrics(folder), title=folder.resolve().name, log=log)
     return results
 
 

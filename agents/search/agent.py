@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from omaha_agents.search.blueprint import decisions_of
 from omaha_agents.search.resolving import Subgame, solve_from
 from omaha_env import CALL, FOLD, Agent, Rules, View, sample_moves
-from omaha_env.analysis import largest_useful_raise
+from omaha_env.analysis import earlier_decisions, largest_useful_raise
 from omaha_env.game import STREETS, check_agent, checked_probabilities, gives_probabilities, has_memory
 
 _RIVER = STREETS.index("river")
@@ -67,7 +66,9 @@ class SearchAgent:
         streets, _, moves, _ = view.history[0].T
         earlier = max((streets < _RIVER).sum(), np.flatnonzero(moves == FOLD).max(initial=-1) + 1)
         key, node = (*_deal_key(view), *moves[:earlier].tolist()), 0
-        subgame = self._kept(key, lambda: solve_from(self.blueprint, decisions_of(view), moves[:earlier], view.seat[0]))
+        subgame = self._kept(
+            key, lambda: solve_from(self.blueprint, earlier_decisions(view), moves[:earlier], view.seat[0])
+        )
         for move in moves[earlier:].tolist():
             tree = subgame.tree
             children = dict(zip(tree.moves[tree.children(node)].tolist(), tree.children(node), strict=True))

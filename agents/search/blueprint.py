@@ -2,20 +2,10 @@
 
 import numpy as np
 
-from omaha_env import CALL, FOLD, Agent, Tables, View
+from omaha_env import CALL, FOLD, Agent, View
 from omaha_env.analysis import BettingTree, probabilities_with
 
 _LIGHTEST = 0.05  # of an average hand's weight at the root: a lighter one is not asked about
-
-
-def decisions_of(view: View) -> View:
-    """A row for each move of one row's history, as the seat that made it saw the table, and one for what is next."""
-    moves = view.history[0, view.history[0, :, 1] >= 0, 2]
-    tables, views = Tables.from_view(view, seed=0, encoding=None, copy=False, from_start=True), []
-    for move in moves:
-        views.append(tables.view())
-        tables.play(move[None])
-    return View.concatenate([*views, tables.view()])
 
 
 def reach_of(agent: Agent, decisions: View, made: np.ndarray, holes: np.ndarray) -> np.ndarray:

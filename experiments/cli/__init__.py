@@ -7,7 +7,20 @@ import warnings
 from typing import Any
 
 from omaha_agents import OutsideTraining
-from omaha_experiments.cli import configs, equity, exploit, play, replay, report, run, solve, tournament  # noqa: F401 (each adds itself)
+from omaha_experiments.cli import (  # noqa: F401 (each adds itself)
+    advise,
+    configs,
+    equity,
+    exploit,
+    play,
+    profile,
+    replay,
+    report,
+    review,
+    run,
+    solve,
+    tournament,
+)
 from omaha_experiments.cli.app import app, complain
 
 

@@ -8,8 +8,8 @@ import omaha_env
 from omaha_env import evaluate
 from omaha_env.analysis import DEFAULT_SAMPLES, HandOdds, Odds
 from omaha_experiments.cli.app import AsJson, Seed, app, print_json
-from omaha_experiments.cli.plain import say, table
 from omaha_experiments.cli.ranges import range_text
+from omaha_experiments.plain_text import show, table, wrapped
 
 _HANDS = "2 to 10 hands or ranges: AsKhQsJh, 'As Kh 10s J♥', random, 'A2, AA:xxyy', 20%, or a .txt file with one."
 _LONGEST_NAME, _LONGEST_RANGE = 11, 200
@@ -32,10 +32,9 @@ def equity(
         print_json(result.to_dict())
         return
     rows = [_cells(number, hand, result.split == "hi-lo") for number, hand in enumerate(result.hands, 1)]
-    say(_heading(result))
-    table(list(rows[0]), [list(row.values()) for row in rows])
+    show([*wrapped(_heading(result)), *table(list(rows[0]), [list(row.values()) for row in rows])])
     if notes := _notes(result):
-        say("", *notes, indent="  ")
+        show(wrapped("", *notes, indent="  "))
 
 
 def _heading(result: Odds) -> str:

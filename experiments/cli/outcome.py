@@ -1,6 +1,7 @@
 """What the commands that produce results share: their flags, and how they end."""
 
 import contextlib
+import re
 from collections.abc import Iterator
 from typing import Annotated, Any
 
@@ -14,6 +15,11 @@ Workers = Annotated[
     int | None, typer.Option(help="Processes. By default, one a core for long jobs.", show_default=False)
 ]
 Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask scheduler to send the work to.")]
+
+
+def slug(label: str) -> str:
+    """An agent's label, as the name of a folder."""
+    return re.sub(r"\W+", "-", label.lower())[-40:].strip("-")
 
 
 def conclude(results: dict[str, Any], as_json: bool, *last_words: str) -> None:

@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 import typer
 from rich.text import Text
 
-from omaha_agents import trusted_code
+from omaha_agents import Champion, blueprint_of, trusted_code
 from omaha_agents.human import Human
-from omaha_env import Hand
+from omaha_env import Agent, Hand, Rules
 from omaha_env.game import MAX_HANDS, MAX_SEATS
 from omaha_env.histories import HandLog
 from omaha_env.plumbing import encodable, printable, whole
@@ -21,6 +22,7 @@ from omaha_experiments.cli.app import TrustCode, app, console
 from omaha_experiments.cli.rule_flags import with_rule_flags
 from omaha_experiments.live_game import PERSON, LiveGame
 
+_COACH = "Who gives hints and reviews your play: champion, or in a small game your first opponent; or none."
 _SUIT_STYLES = {"c": "bold green", "d": "bold bright_blue", "h": "bold red", "s": "bold"}
 
 
@@ -38,16 +40,21 @@ def play(
         Path | None, typer.Option(help="Add the hands to this .phhs file, and not to a new one in this folder.")
     ] = None,
     no_save: Annotated[bool, typer.Option("--no-save", help="Do not save the hands.")] = False,
+    coach: Annotated[str | None, typer.Option(help=_COACH, show_default=False)] = None,
     trust_code: TrustCode = False,
 ) -> None:
     """Play against agents in the terminal."""
-    from omaha_experiments.entrants import check_can_play, load_entrants, rules_for
-
     if hands is not None:
         whole(hands, "--hands", 1, MAX_HANDS)
     if save is not None and no_save:
         raise ValueError("--save and --no-save contradict each other: give one.")
+    print("Loading...", file=sys.stderr, flush=True)
+    from omaha_experiments.coaching.coach import Coach
+    from omaha_experiments.coaching.policy import one_agent
+    from omaha_experiments.entrants import check_can_play, load_entrants, rules_for
+
     with trusted_code(trust_code):
+        named = None if coach is None or coach.lower() == "none" else one_agent(coach)
         opponents = load_entrants(agents or ["champion"])
     if len(opponents) >= MAX_SEATS:
         raise ValueError(f"A table has room for you and at most {MAX_SEATS - 1} agents, not {len(opponents)}.")
@@ -55,14 +62,33 @@ def play(
         rule_fields = {"seats": len(opponents) + 1} | rule_fields
     rules = rules_for(opponents, rule_fields)
     check_can_play(opponents, rules)
-    game = LiveGame(rules, opponents, Human(_say), seed)
+    check_can_play(dict([named] if named else []), rules)
+    _warm_up(opponents, rules)
+
+    def load_coach() -> tuple[str, Agent]:
+        if named or rules.is_small:
+            return named or next(iter(opponents.items()))
+        if "champion" not in opponents:
+            _say("Loading the coach...")
+        return one_agent("champion")
+
+    trainer = Coach(load_coach, seed or 0) if coach is None or named else None
+    game = LiveGame(rules, opponents, Human(_say, trainer.commands if trainer else None), seed, trainer)
     if isinstance(sys.stdin, io.TextIOWrapper):
         with contextlib.suppress(io.UnsupportedOperation):  # if it has been read from already
             sys.stdin.reconfigure(errors="replace")  # so that stray bytes are a typo like any other
     with contextlib.nullcontext() if no_save else _saving(save, game) as write:
-        _say("Type help to see the moves, and quit to leave.")
+        _say("Type help to see the moves, " + "hint or odds for advice, " * bool(trainer) + "and quit to leave.")
         # Only a person at a terminal needs time to read a result; piped moves must not be spent on it.
         game.run(hands, write, pause=sys.stdin is not None and sys.stdin.isatty())
+
+
+def _warm_up(opponents: dict[str, Agent], rules: Rules) -> None:
+    """Our networks load, and the engine builds its tables, at their first decision."""
+    hand = Hand(rules, seed=0)
+    for agent in opponents.values():
+        if isinstance(blueprint_of(agent), Champion) and not hand.over:
+            agent.act(hand.view(), np.random.default_rng(0))
 
 
 def _say(message: str) -> None:

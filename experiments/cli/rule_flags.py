@@ -73,15 +73,19 @@ def _fields(flags: dict[str, Any]) -> dict[str, Any]:
 
 
 def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace a command's `rule_fields` parameter by the flags. It receives those given, as arguments for `Rules`."""
+    """Replace a command's `rule_fields` parameter by the flags. It receives those given, as arguments for `Rules`.
+
+    A flag that the command has itself keeps its own meaning.
+    """
     parameters = [p for p in inspect.signature(command).parameters.values() if p.name != "rule_fields"]
-    for name, (kind, text) in _FLAGS.items():
+    flags = {name: flag for name, flag in _FLAGS.items() if name not in inspect.signature(command).parameters}
+    for name, (kind, text) in flags.items():
         hint: Any = Annotated[kind | None, typer.Option(help=text, rich_help_panel="Rules", show_default=False)]
         parameters.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint))
 
     @functools.wraps(command)
     def with_flags(**arguments: Any) -> None:
-        given = {name: value for name in _FLAGS if (value := arguments.pop(name)) is not None}
+        given = {name: value for name in flags if (value := arguments.pop(name)) is not None}
         command(rule_fields=_fields(given), **arguments)
 
     with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

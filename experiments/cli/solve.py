@@ -3,7 +3,7 @@
 import math
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,8 +13,8 @@ from omaha_env import CALL, FOLD, Range, solve_river
 from omaha_env.analysis import RiverDecision, RiverSolution
 from omaha_env.plumbing import brief, one_of, write_whole
 from omaha_experiments.cli.app import AsJson, app, print_json
-from omaha_experiments.cli.plain import percent, say, table
 from omaha_experiments.cli.ranges import range_text
+from omaha_experiments.plain_text import percent, show, table, wrapped
 from omaha_experiments.progress import Update, progress_bar
 
 _RANGE = "such as 'A2, AA:xxyy', 20%, '*' for every hand, or a .txt file."
@@ -70,7 +70,7 @@ def solve(
             solution.to_dict() | {"decision": decision.to_dict() | ({"hands": by_hand} if by_hand is not None else {})}
         )
     else:
-        _show(solution, decision, by_hand)
+        show(_lines(solution, decision, by_hand))
     if picture is not None and form is not None:
         from omaha_experiments.report.river_picture import river_picture  # matplotlib is slow to import
 
@@ -141,9 +141,9 @@ def _title(solution: RiverSolution, decision: RiverDecision) -> str:
     return f"{who}, on {solution.board}: a pot of {decision.pot:,}{price}"
 
 
-def _show(solution: RiverSolution, decision: RiverDecision, by_hand: list[dict[str, Any]] | None) -> None:
+def _lines(solution: RiverSolution, decision: RiverDecision, by_hand: list[dict[str, Any]] | None) -> Iterator[str]:
     short = "" if solution.reached else " The time ran out before the target was reached."
-    say(
+    yield from wrapped(
         f"Of the pot of {solution.pot:,}, the first range takes {solution.values[0]:.2f} and the second "
         f"{solution.values[1]:.2f}. An exact best response gains {solution.exploitability:.3f}, or "
         f"{solution.exploitability / solution.pot:.2%} of the pot, after {solution.iterations:,} iterations.{short}",
@@ -156,14 +156,18 @@ def _show(solution: RiverSolution, decision: RiverDecision, by_hand: list[dict[s
         return ["" if row["value"] is None else f"{row['value']:z.1f}", *map(percent, row["probabilities"])]
 
     rows = [{"high": "all", "low": ""} | decision.overall(), *decision.by_class()]
-    table(
+    yield from table(
         ["High", "Low", "Share", "Value", *names],
         [[row["high"], row["low"], percent(row["share"]), *cells(row)] for row in rows],
         2,
     )
     if by_hand is not None:
         step = max(-(-len(by_hand) // _MOST_SHOWN), 1)
-        table(["Hand", "Value", *names], [[row["cards"], *cells(row)] for row in by_hand[::step]])
+        yield from table(["Hand", "Value", *names], [[row["cards"], *cells(row)] for row in by_hand[::step]])
         if step > 1:
-            say("", f"That is one in {step:,} of {len(by_hand):,} hands, by value. --json lists them all.")
-    say("", "A value is the chips that a hand ends with, less those that it has now. --moves shows a later decision.")
+            yield from wrapped(
+                "", f"That is one in {step:,} of {len(by_hand):,} hands, by value. --json lists them all."
+            )
+    yield from wrapped(
+        "", "A value is the chips that a hand ends with, less those that it has now. --moves shows a later decision."
+    )

@@ -10,7 +10,7 @@ import jinja2
 
 from omaha_env.plumbing import printable, write_whole
 from omaha_experiments.attacks import wording
-from omaha_experiments.report import charts, lines, numbers, tables
+from omaha_experiments.report import charts, lines, numbers, profile_tables, tables, viewer
 from omaha_experiments.studies import views
 
 
@@ -20,7 +20,7 @@ def _as_text(value: Any) -> Any:
 
 
 @functools.cache
-def _template() -> jinja2.Template:
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -32,7 +32,8 @@ def _template() -> jinja2.Template:
     for function in (numbers.signed, numbers.margin, numbers.span, numbers.count, numbers.share):
         environment.filters[function.__name__] = function
     environment.globals.update(arms=views, charts=charts, lines=lines, tables=tables, wording=wording)
-    return environment.get_template("page.html.jinja")
+    environment.globals.update(viewer=viewer, profiles=profile_tables)
+    return environment
 
 
 def write_report(
@@ -40,9 +41,18 @@ def write_report(
     results: Mapping[str, Any],
     metrics: Iterable[Mapping[str, float]] = (),
     title: str = "",
+    *,
+    log: str | os.PathLike[str] | None = None,
 ) -> None:
     """Write the page for `results`, with a section for each part that they have.
 
-    `metrics` are the rows of a run's `metrics.csv`.
+    `metrics` are the rows of a run's `metrics.csv`. The first hands of a `log` are shown in a viewer, and a
+    profile.html beside the page is linked to.
     """
-    write_whole(Path(path), _template().render(results=results, metrics=list(metrics), title=title))
+    parts = {"hands": viewer.logged_hands(log), "has_profile": Path(path).with_name("profile.html").is_file()}
+    page = _environment().get_template("page.html.jinja")
+    write_whole(Path(path), page.render(results=results, metrics=list(metrics), title=title, **parts))
+
+
+def write_profile(path: Path, profile: Mapping[str, Any], hands: list[dict[str, Any]]) -> None:
+    write_whole(path, _environment().get_template("profile.html.jinja").render(profile=profile, hands=hands))

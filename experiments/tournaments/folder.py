@@ -27,10 +27,10 @@ def _refuse_strangers(folder: Path, wanted: dict[str, Any]) -> None:
         raise ValueError(f"{folder} is not empty, and holds no tournament to go on with. {advice}")
 
 
-def _write(folder: Path, results: dict[str, Any]) -> None:
+def _write(folder: Path, results: dict[str, Any], settings: Settings) -> None:
     write_json(folder / RESULTS, results)
     write_whole(folder / "standings.csv", standings_csv(results["standings"]))
-    write_report(folder / "report.html", results, title=folder.resolve().name)
+    write_report(folder / "report.html", results, title=folder.resolve().name, log=settings.log)
 
 
 def hold_in_folder(folder: Path, roster: Roster, settings: Settings) -> dict[str, Any]:
@@ -47,7 +47,7 @@ def hold_in_folder(folder: Path, roster: Roster, settings: Settings) -> dict[str
             results = hold(roster, settings, folder / MATCHES)
         except Stopped as stopped:
             if stopped.results and not is_finished:
-                _write(folder, stopped.results)
+                _write(folder, stopped.results, settings)
             raise
-        _write(folder, results)
+        _write(folder, results, settings)
     return results

@@ -7,11 +7,12 @@ from omaha_env.analysis.holes import all_holes, card_sets
 from omaha_env.analysis.learned_luck import LearnedLuck
 from omaha_env.analysis.luck import showdown_shares
 from omaha_env.analysis.range_showdown import RangeShowdown
-from omaha_env.analysis.reach import probabilities_with, reach_probabilities
+from omaha_env.analysis.reach import earlier_decisions, probabilities_with, reach_probabilities
 from omaha_env.analysis.solver.cfr import RiverCFR
 from omaha_env.analysis.solver.payoffs import BucketPayoffs, HandPayoffs, alike_cards
 from omaha_env.analysis.solver.solution import RiverDecision, RiverSolution
 from omaha_env.analysis.solver.tree import BettingTree, largest_useful_raise
+from omaha_env.analysis.starting_classes import STARTING_CLASSES, SUITEDNESS, starting_classes
 from omaha_env.engine.features.made_hands import OUTS_SCALE
 
 __all__ = [
@@ -19,6 +20,8 @@ __all__ = [
     "HIGH_CLASSES",
     "LOW_CLASSES",
     "OUTS_SCALE",
+    "STARTING_CLASSES",
+    "SUITEDNESS",
     "BettingTree",
     "BucketPayoffs",
     "HandOdds",
@@ -32,6 +35,7 @@ __all__ = [
     "alike_cards",
     "all_holes",
     "card_sets",
+    "earlier_decisions",
     "estimate_equity",
     "hand_classes",
     "largest_useful_raise",
@@ -39,4 +43,5 @@ __all__ = [
     "probabilities_with",
     "reach_probabilities",
     "showdown_shares",
+    "starting_classes",
 ]

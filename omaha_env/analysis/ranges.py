@@ -24,7 +24,7 @@ class Range:
     sum of its weights. `split` picks the order of hands that a percentage means.
 
     >>> len(Range("AA")), len(Range("A2, AA")), len(Range("AxAyxy"))
-    (6961, 23205, 864)
+    (6961, 23169, 864)
     >>> aces, kings = Range(["As Ah 9c 9d", "As Ah 2c 3d"], [3, 1]), Range(["Ks Kh Qc Qd"])
     >>> aces.showdown(kings, "4c 5d 8h Kd Js").tolist()
     [0.0, 0.5]

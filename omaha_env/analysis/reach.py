@@ -33,6 +33,17 @@ def probabilities_with(agent: Agent, view: View, rows: Any, holes: Any) -> tuple
     return moves, probs
 
 
+def earlier_decisions(view: View) -> View:
+    """For a view of one row: the table before each move of its history, and then as it is. Hole cards mean nothing."""
+    if len(checked(view)[0]) != 1:
+        raise ValueError(f"Give one decision, such as view[0], and not {len(view)}.")
+    tables, views = Tables.from_view(view, seed=0, encoding=None, copy=False, from_start=True), []
+    for move in view.history[0, view.history[0, :, 1] >= 0, 2]:
+        views.append(tables.view())
+        tables.play(move[None])
+    return View.concatenate([*views, tables.view()])
+
+
 def reach_probabilities(agent: Agent, view: View, seats: Any, holes: Any) -> np.ndarray:
     """(rows, k): how likely the agent is to have made the moves of each row's one of `seats`, with each of `holes`.
 

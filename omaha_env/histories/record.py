@@ -29,6 +29,7 @@ class Record:
     moves: list[int] = field(default_factory=list)  # up to the first that breaks the rules
     hand: Hand | None = None  # at its end, if every move was legal; it pays no rake
     rake: Chips = 0
+    hero: int | None = None  # the seat whose history it is, if the deal shows the cards of just one
 
     def decisions(self) -> Iterator[tuple[View, int]]:
         """What each actor knew, as a `View` of one row, and the move that it made."""

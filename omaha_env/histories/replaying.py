@@ -17,6 +17,7 @@ def replay(transcript: Transcript, record: Record) -> None:
     hand = _deal(transcript)
     record.players, record.seat_numbers = transcript.players, transcript.seat_numbers
     record.money, record.board, record.start = transcript.money, transcript.board, hand.copy()
+    record.hero = min(transcript.dealt_face_up) if len(transcript.dealt_face_up) == 1 else None
     for action in transcript.actions:
         if action is transcript.actions[-1] and _is_idle_check(hand, action):
             break

@@ -78,6 +78,7 @@ class Transcript:
     cards: list[list[int]]  # by seat, those that are known: none, some or all four
     board: list[int] = field(default_factory=list)
     actions: list[Action] = field(default_factory=list)
+    dealt_face_up: set[int] = field(default_factory=set)
     mucked: set[int] = field(default_factory=set)
     ended: bool = False  # the history goes on to a showdown or a payout, so no move can be missing
     outcome: Outcome = field(default_factory=Outcome)

@@ -122,7 +122,7 @@ def act(monkeypatch):
     ],
 )
 def test_it_lists_the_legal_sizes(act, hand, choices):
-    assert act(hand.view(), "c\n")[1].splitlines()[1] == choices
+    assert act(hand.view(), "c\n")[1].splitlines()[1 + bool(hand.board)] == choices
 
 
 def test_it_asks_again_and_answers_each_row(act):

@@ -1,7 +1,13 @@
 import csv
+import os
+import shutil
 import sys
 
+import pytest
+
 OMAHA = [sys.executable, "-m", "omaha_experiments"]
+BROWSER_FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
+BROWSER_FLAGS += ["--disable-component-update", "--disable-sync"]
 TINY = {
     "rules": {"betting": "limit"},
     "train": {
@@ -30,3 +36,11 @@ def write_bots(folder, bots):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(code)
     return folder
+
+
+def find_browser():
+    browser = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if browser is None:
+        stop = pytest.fail if os.environ.get("OMAHA_REQUIRE_ALL") else pytest.skip
+        stop("This test needs chromium, chromium-browser or google-chrome on the PATH.")
+    return browser

@@ -36,7 +36,7 @@ def test_a_sample_has_an_interval_and_follows_its_seed(omaha):
     (low, high), share = result["hands"][0]["ci95"], result["hands"][0]["equity"]
     assert (result["runouts"], result["exact"]) == (5000, False)
     assert low < share < high
-    assert f"{100 * low:.2f}-{high:.2%}" in omaha(*command).out
+    assert f"±{50 * (high - low):.2f}" in omaha(*command).out
     assert omaha(*command, "--seed", 1, "--json").json != result
 
 
@@ -46,7 +46,10 @@ def test_a_sample_has_an_interval_and_follows_its_seed(omaha):
         (["AsKhQsJh"], "2 to 10 hands"),
         (["As", "Kh", "Qs", "Jh"], "in one piece"),
         (["AsKhQsJh", "AsKd5d7h"], "As is given twice"),
-        (["AsKhQsJh", "randon"], "is not a card"),
+        (["AsKhQsJh", "AsKx??"], "is not a card"),
+        (["AAA", "AA"], "Ranges 1 and 2 cannot be dealt together"),
+        (["AA", "AA", "AA"], "could not be dealt together"),
+        (["AsKhQsJh", "As"], "Range 2 is empty"),
         (["AsKhQsJh", "random", "--samples", "-1"], "samples must be"),
     ],
 )
@@ -54,3 +57,17 @@ def test_a_mistake_gives_one_message(omaha, arguments, message):
     status, out, err = omaha("equity", *arguments)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert message in err
+
+
+def test_ranges_stand_wherever_hands_do(omaha, tmp_path):
+    file = tmp_path / "Button.TXT"
+    file.write_bytes("\ufeff# opens\r\na2\r\n\r\nAA:xxyy  # double-suited\r\n".encode())
+    typed, saved = (omaha("equity", own, "20%", "--samples", 3000, "--json").json for own in ("A2, AA:xxyy", file))
+    assert [hand["equity"] for hand in typed["hands"]] == [hand["equity"] for hand in saved["hands"]]
+    out = omaha("equity", file, "20%", "AsKhQsJh", "--samples", 3000).out
+    assert "range 1 has 11,423 hands here" in out and max(map(len, out.splitlines())) < 80
+
+
+def test_a_mistake_in_a_range_is_pointed_at(omaha):
+    assert omaha("equity", "AA, K?", "*").status == 2
+    assert omaha("equity", "AA,;KK", "*").err.endswith("\n  AA,;KK\n     ^\n")

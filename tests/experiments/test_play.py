@@ -104,7 +104,8 @@ def test_who_sits_down(omaha, arguments, names):
 def test_unseen_cards_change_neither_the_screen_nor_the_file(omaha, monkeypatch):
     def game(path):
         arguments = ["call", "folder=bots.py:Folder", "--hands", 6, "--seed", 2, "--save", path]
-        return omaha("play", *arguments, typed="pot\nc\n" * 100).out.replace(path, ""), saved(path)
+        screen = omaha("play", *arguments, "--coach", "rules", typed="hint\npot\nc\n" * 100).out.replace(path, "")
+        return re.sub("With the luck.*", "", screen), saved(path)  # which alone counts every card, after the last hand
 
     def swap_for_undealt_cards(seat):
         def advance(tables, task, rows, choices):
@@ -250,3 +251,20 @@ def test_mistakes_stop_the_game_before_it_starts(omaha, arguments, why):
     status, screen, errors = omaha("play", *arguments.split(), typed=CALLS)
     assert (status, screen) == (2, "") and why in errors
     assert not list(Path().glob("*.phhs"))
+
+
+def test_it_names_the_hand_and_gives_hints_and_odds(omaha):
+    typed = "c\nhelp\nHint\nodds\n" + CALLS
+    _, out, err = omaha("play", "call", "--coach", "rules", "--seed", 3, "--hands", 1, typed=typed)
+    assert err.startswith("Loading...\n") and re.search(r"Your high: .*\. (You have no low|Your low: )", out)
+    assert "  hint  " in out and "rules's opinion" in out and "Equity against what the others would hold" in out
+    assert max(map(len, out.splitlines())) < 80
+    assert "not a move" in omaha("play", "call", "--coach", "none", "--hands", 1, typed="hint\n" + CALLS).out
+
+
+def test_the_end_gives_the_result_without_luck_and_three_mistakes(omaha):
+    out = omaha("play", "call", "--coach", "call", "--seed", 1, "--hands", 12, "--betting", "no-limit", typed=CALLS).out
+    assert re.findall(r"^(\d)\. Hand \d+: check loses", out, re.MULTILINE) == ["1", "2", "3"]
+    out = omaha("play", "call", "--coach", "none", "--seed", 1, "--hands", 6, "--betting", "no-limit", typed=SHOVES).out
+    earned = float(re.search(r"your result is (\S+) big", out)[1])
+    assert abs(earned) < abs(final_score(out)["you"] / 10) / 2

@@ -5,7 +5,6 @@ import json
 import math
 import os
 import re
-import shutil
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -24,6 +23,7 @@ from omaha_experiments.report.lettering import Lettering
 from omaha_experiments.report.paper import study_figure
 from omaha_experiments.studies.records import Record
 from omaha_experiments.studies.summary import summarise
+from tests.experiments.support import BROWSER_FLAGS, find_browser
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
@@ -321,13 +321,8 @@ onload = () => {
 
 
 def seen_in_browser(folder):
-    browser = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if browser is None:
-        stop = pytest.fail if os.environ.get("OMAHA_REQUIRE_ALL") else pytest.skip
-        stop("This test needs chromium, chromium-browser or google-chrome on the PATH.")
+    browser, flags = find_browser(), ["--headless", *BROWSER_FLAGS, f"--user-data-dir={folder / 'profile'}"]
     (folder / "probe.html").write_text(PROBE, encoding="utf-8")
-    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
-    flags += ["--disable-component-update", "--disable-sync", f"--user-data-dir={folder / 'profile'}"]
     flags += ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     command = [browser, *flags, "--allow-file-access-from-files", "--dump-dom", (folder / "probe.html").as_uri()]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", timeout=120)

@@ -7,7 +7,7 @@ from omaha_env.analysis.notation.patterns import Pattern, is_one_hand, read_patt
 from omaha_env.analysis.notation.scanner import Scanner
 
 MAX_DEPTH, MAX_PATTERNS = 20, 2000
-_NUMBER = r"(?:[0-9]{1,9}(?:\.[0-9]{0,9})?|\.[0-9]{1,9})"
+_NUMBER = r"(?:[0-9]{1,9}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})"
 _PERCENT, _WEIGHT = re.compile(rf"{_NUMBER} ?%"), re.compile(rf"{_NUMBER}(?![0-9.])")
 _PERCENT_FROM = re.compile(rf"{_NUMBER} ?- ?(?={_PERCENT.pattern})")
 _SHAPES = {"$ds": "xxyy", "$ss": "xxyz", "$np": "RONP"}

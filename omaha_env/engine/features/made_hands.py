@@ -190,5 +190,5 @@ def place_rows(rank_records: Array, holes: Array, boards: Array, out: Array) -> 
         lows = 0
         for first in range(8):
             for second in range(first):
-                lows |= 1 << np.int64(ranks.low[board.low_ranks, 1 << first | 1 << second])
+                lows |= 1 << int(np.int64(ranks.low[board.low_ranks, 1 << first | 1 << second]))
         out[1, row] = count(lows >> best_low(ranks, board, hole) + 1)

@@ -110,7 +110,7 @@ def _sweep(hands: Hands, order: Array, ends: Array, ranges: Array, sums: Sums, o
 
 
 @kernel
-def at_showdowns(hands: Hands, orders: Array, ends: tuple[Array, Array], ranges: Array, sums: Sums, out: Array) -> None:
+def at_showdowns(hands: Hands, orders: Array, ends: tuple[Array, ...], ranges: Array, sums: Sums, out: Array) -> None:
     """A half pays a quarter of the weight below a hand less that above: before, plus after, less the total."""
     for array in (sums.by_subset, sums.by_pair, out):
         _fill(array, 0)

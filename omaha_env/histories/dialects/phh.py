@@ -268,6 +268,7 @@ class _Reader:
                     if dealt[seat] > 4:
                         raise Skip(f"{player} has {dealt[seat]} hole cards, and Omaha has four")
                     transcript.reveal(seat, cards)
+                    transcript.dealt_face_up |= {seat} if transcript.cards[seat] else set()
                 case ["d", "db", text]:
                     transcript.board += read_cards(text)
                     if len(transcript.board) > 5:

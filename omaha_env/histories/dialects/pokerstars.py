@@ -207,6 +207,7 @@ class _Reader:
             self.cashed_out.add(self._seat(said[0]))
         elif (dealt := _DEALT.fullmatch(line)) and dealt[1].strip() in self.seats:
             transcript.reveal(self.seats[dealt[1].strip()], read_cards(dealt[2]))
+            transcript.dealt_face_up |= {seat for seat, cards in enumerate(transcript.cards) if cards}
         elif uncalled := _UNCALLED.fullmatch(line):
             returned, seat = transcript.outcome.returned, self._seat(uncalled[2].strip())
             returned[seat] = returned.get(seat, 0) + self.chips(uncalled[1])

@@ -2,26 +2,25 @@
 
 import sys
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from omaha_env.plumbing import WIDTH, cells, encodable, printable
 
 _GAP = 2
 
 
-def _print(line: str) -> None:
-    print(encodable(line.rstrip(), sys.stdout.encoding or "utf-8"))
+def show(lines: Iterable[str]) -> None:
+    print(encodable("\n".join(lines), sys.stdout.encoding or "utf-8"))
 
 
-def say(*paragraphs: str, indent: str = "") -> None:
-    for paragraph in paragraphs:
-        text = printable(paragraph)
+def wrapped(*paragraphs: str, indent: str = "") -> Iterator[str]:
+    """Later lines of each paragraph get the `indent`."""
+    for text in map(printable, paragraphs):
         width = max(WIDTH - (cells(text) - len(text)), WIDTH // 2)  # textwrap counts letters, and some are wide
-        for line in textwrap.wrap(text, width, subsequent_indent=indent, break_on_hyphens=False) or [""]:
-            _print(line)
+        yield from textwrap.wrap(text, width, subsequent_indent=indent, break_on_hyphens=False) or [""]
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> None:
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> Iterator[str]:
     """The first `left` columns are labels. Others that do not fit go into a table of their own, below."""
     tall = max(heading.count("\n") for heading in headings)
     head = zip(*(("\n" * (tall - heading.count("\n")) + heading).split("\n") for heading in headings), strict=True)
@@ -33,13 +32,17 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1)
             parts.append(list(range(left)))
         parts[-1].append(column)
     for part in parts:
-        _print("")
+        yield ""
         for number, line in enumerate(lines):
             padded = [(line[own], " " * (widths[own] - _GAP - cells(line[own])), own < left) for own in part]
-            _print((" " * _GAP).join(text + space if is_label else space + text for text, space, is_label in padded))
+            yield (" " * _GAP).join(text + space if label else space + text for text, space, label in padded).rstrip()
             if number == tall:
-                _print("-" * (sum(widths[own] for own in part) - _GAP))
+                yield "-" * (sum(widths[own] for own in part) - _GAP)
 
 
 def percent(share: float | None) -> str:
     return "" if share is None else f"{share:.1%}"
+
+
+def with_margin(value: float, bounds: Sequence[float] | None, form: str = "+z.2f") -> str:
+    return f"{value:{form}}" + ("" if bounds is None else f" ±{(bounds[1] - bounds[0]) / 2:{form.lstrip('+z')}}")

@@ -1,0 +1,1 @@
+"""What an agent makes of a spot, and of the hands that somebody played."""

@@ -1,0 +1,1 @@
+"""How an agent plays: its statistics, its charts and its leaks."""
