@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from omaha_env.analysis.hand_classes import HIGH_CLASSES, LOW_CLASSES, hand_classes
 from omaha_env.analysis.holes import card_sets
+from omaha_env.analysis.made_hands import HIGH_CLASSES, LOW_CLASSES, hand_classes
 from omaha_env.analysis.ranges import Range
 from omaha_env.analysis.solver.cfr import RiverCFR
 from omaha_env.engine.state import CALL, FOLD
