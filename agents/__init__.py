@@ -44,15 +44,17 @@ def from_sb3(
     *,
     rules: Rules | None = None,
     greedy: bool | None = None,
+    vec_normalize: Any = None,
 ) -> Agent:
     """A frozen copy of a MaskablePPO, PPO, A2C or DQN model, with the encoding and bet sizes that it was trained on.
 
     Those, and `rules`, are read from the model's environment if it has one, and are otherwise the defaults.
     It samples its policy unless `greedy`, which is DQN's default. `rules` become the default game for tournaments.
+    A model from a zip needs its `vec_normalize`, if it had one: the object, or its saved file, which is a pickle.
     """
     from omaha_agents.networks.sb3 import sb3_agent
 
-    return sb3_agent(model, encoding, bet_sizes, rules, greedy)
+    return sb3_agent(model, encoding, bet_sizes, rules, greedy, vec_normalize)
 
 
 def from_torch(

@@ -1,7 +1,9 @@
 """The folder that a run or study writes to. It is never shared, and never taken from another run."""
 
 import contextlib
+import errno
 import json
+import logging
 import platform
 from collections.abc import Iterator
 from importlib import metadata
@@ -20,6 +22,8 @@ CONFIG, RESULTS, VERSIONS, LOCK = "config.yaml", "results.json", "versions.json"
 BUDGETS = ("train.decisions", "train.minutes")
 ATTACKER = "attacker"  # the best response that the exploit stage trains
 _PACKAGES = ("omaha-hilo", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib", "gymnasium", "scipy")
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
+_log = logging.getLogger(__name__)
 _MAX_RESULTS = 1 << 28
 
 
@@ -77,6 +81,10 @@ def locked(folder: Path) -> Iterator[None]:
         lock.acquire(timeout=0)
     except filelock.Timeout:
         raise ValueError(f"Another process is using {folder}. Wait for it, or choose another folder.") from None
+    except (OSError, NotImplementedError) as error:
+        if isinstance(error, OSError) and error.errno not in _NO_LOCKS:
+            raise
+        _log.warning("The file system of %s has no locks, so take care that no other run uses that folder.", folder)
     try:
         yield
     finally:

@@ -3,14 +3,18 @@
 import contextlib
 import functools
 import io
+import itertools
+import logging
+import math
 import multiprocessing
 import os
 import signal
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, wait
 from types import ModuleType
 from typing import Any, TypeVar
 
@@ -18,7 +22,10 @@ import cloudpickle
 
 Task = TypeVar("Task")
 Done = TypeVar("Done")
+Width = Callable[[], int]
 MAX_WORKERS = 1024
+_RECOUNT = 0.5  # seconds
+_log = logging.getLogger(__name__)
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
@@ -115,9 +122,23 @@ class LocalProcesses(ProcessPoolExecutor):
         self.shutdown(wait=raised[0] is None, cancel_futures=True)
 
 
+class _Threads:
+    """Counts a cluster's as they come and go, since a queue such as SLURM's starts workers one by one."""
+
+    def __init__(self, client: Any, address: str) -> None:
+        self._client, self._address, self._count, self._counted = client, address, -1, -math.inf
+
+    def __call__(self) -> int:
+        if time.monotonic() > self._counted + _RECOUNT:
+            before, self._count, self._counted = self._count, sum(self._client.nthreads().values()), time.monotonic()
+            if before and not self._count:
+                _log.warning("The scheduler at %s has no workers. Waiting for one to join.", self._address)
+        return max(self._count, 1)
+
+
 @contextlib.contextmanager
-def cluster(address: str) -> Iterator[tuple[Executor, int]]:
-    """An executor on a Dask scheduler's workers, and how many tasks they can hold at once."""
+def cluster(address: str) -> Iterator[tuple[Executor, Width]]:
+    """An executor on a Dask scheduler's workers, and how many tasks they can hold at present."""
     try:
         from distributed import Client, KilledWorker
     except ImportError:
@@ -127,8 +148,9 @@ def cluster(address: str) -> Iterator[tuple[Executor, int]]:
     except (OSError, ValueError) as error:
         raise ValueError(f"No Dask scheduler answers at {address}: {error}") from None
     with client:
+        (width := _Threads(client, address))()
         try:
-            yield client.get_executor(pure=False), max(sum(client.nthreads().values()), 1)
+            yield client.get_executor(pure=False), width
         except KilledWorker:
             raise OSError(
                 "Each Dask worker that took one task died: an agent may have crashed them, or memory ran out. "
@@ -136,16 +158,17 @@ def cluster(address: str) -> Iterator[tuple[Executor, int]]:
             ) from None
 
 
-def in_order(executor: Executor, work: Callable[[Task], Done], tasks: Iterable[Task], ahead: int) -> Iterator[Done]:
-    """Results in the order of the tasks, with at most `ahead` of them under way, so memory stays flat."""
-    pending: deque[Future[Done]] = deque()
+def in_order(executor: Executor, work: Callable[[Task], Done], tasks: Iterable[Task], ahead: Width) -> Iterator[Done]:
+    """Results in the order of the tasks, with at most `ahead()` of them under way, so memory stays flat."""
+    pending, tasks = deque[Future[Done]](), iter(tasks)
     try:
-        for task in tasks:
-            pending.append(executor.submit(work, task))
-            if len(pending) >= ahead:
+        while True:
+            for task in itertools.islice(tasks, max(ahead() - len(pending), 0)):
+                pending.append(executor.submit(work, task))
+            if not pending:
+                return
+            if wait([pending[0]], _RECOUNT).done:
                 yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
     finally:
         for future in pending:
             future.cancel()

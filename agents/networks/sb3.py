@@ -1,6 +1,9 @@
 """Agents from Stable-Baselines3's models."""
 
+import os
+import pickle
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +17,34 @@ from omaha_env.game import DEFAULT_BET_SIZES, BetSizes, check_bet_sizes
 from omaha_env.plumbing import brief
 
 
-def sb3_network(model: Any) -> nn.Sequential:
+def _was_normalised(model: Any) -> bool:
+    """A zip keeps no statistics. It does keep the last observations: scaled, and under `VecNormalize` raw as well."""
+    if getattr(model, "_last_original_obs", None) is None:
+        return False
+    seen, space = model._last_obs, model.observation_space
+    return seen is None or space.low.min() < 0 or not all(map(space.contains, seen.astype(space.dtype)))
+
+
+def _scaler(model: Any, given: Any) -> Any:
+    if given is False:
+        return None
+    if isinstance(given, str | os.PathLike):
+        with Path(given).expanduser().open("rb") as file:
+            given = pickle.load(file)
+    if given is not None and "norm_obs" not in getattr(given, "__dict__", ()):
+        raise ValueError(
+            f"vec_normalize must be a VecNormalize, the path of a saved one, or False, not {brief(given)}."
+        )
+    scaler = given or (model.get_vec_normalize_env() if hasattr(model, "get_vec_normalize_env") else None)
+    if scaler is None and _was_normalised(model):
+        raise ValueError(
+            "This model was trained under VecNormalize, whose statistics are not in its zip. Pass vec_normalize= the "
+            "file that VecNormalize.save wrote, or False if only rewards were normalised."
+        )
+    return scaler
+
+
+def sb3_network(model: Any, vec_normalize: Any = None) -> nn.Sequential:
     """The layers of an SB3 model that lead to its actions, not copied."""
     policy = getattr(model, "policy", model)
     if hasattr(getattr(policy, "q_net", None), "q_net"):
@@ -23,7 +53,7 @@ def sb3_network(model: Any) -> nn.Sequential:
         reader, layers = policy.pi_features_extractor, [*policy.mlp_extractor.policy_net, policy.action_net]
     else:
         raise ValueError(f"from_sb3 takes a MaskablePPO, PPO, A2C or DQN model, not {brief(model)}.")
-    scaler = model.get_vec_normalize_env() if hasattr(model, "get_vec_normalize_env") else None
+    scaler = _scaler(model, vec_normalize)
     start: list[nn.Module] = [AsFloats()]
     if scaler is not None and scaler.norm_obs:
         start.append(Normalize(scaler.obs_rms.mean, np.sqrt(scaler.obs_rms.var + scaler.epsilon), scaler.clip_obs))
@@ -48,9 +78,14 @@ def _agreed(name: str, given: Any, known: dict[str, Any], default: Any, tidy: Ca
 
 
 def sb3_agent(
-    model: Any, encoding: Encoding | None, bet_sizes: BetSizes | None, rules: Rules | None, greedy: bool | None
+    model: Any,
+    encoding: Encoding | None,
+    bet_sizes: BetSizes | None,
+    rules: Rules | None,
+    greedy: bool | None,
+    vec_normalize: Any = None,
 ) -> NetworkAgent:
-    network, policy, known = sb3_network(model), getattr(model, "policy", model), _trained_with(model)
+    network, policy, known = sb3_network(model, vec_normalize), getattr(model, "policy", model), _trained_with(model)
     if "rules" in known and known["rules"].betting == "limit":  # where sizes mean nothing
         del known["bet_sizes"]
     observed = _agreed("encoding", encoding, known, "cards", lambda name: encoder_for(name).encoding)

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor
 from typing import Any
 
-from omaha_env.plumbing import cores
-from omaha_experiments.workers import LocalProcesses, cluster, in_order, pack, torch_threads
+from omaha_env.plumbing import pool_size
+from omaha_experiments.workers import LocalProcesses, Width, cluster, in_order, pack, torch_threads
 
 _WORTH_STARTING = 2.0  # seconds of work here that show a job to be long, since processes take a few to start
 
@@ -31,14 +31,14 @@ class Processes(contextlib.ExitStack):
 
     def __init__(self, workers: int | None = 1, scheduler: str | None = None) -> None:
         super().__init__()
-        self.local_workers = 1 if scheduler else workers or cores()
+        self.local_workers = 1 if scheduler else pool_size(workers)
         self._scheduler, self._patience = scheduler, _WORTH_STARTING if workers is None and not scheduler else 0.0
 
     @functools.cached_property
-    def _pool(self) -> tuple[Executor, int]:
+    def _pool(self) -> tuple[Executor, Width]:
         if self._scheduler is not None:
             return self.enter_context(cluster(self._scheduler))
-        return self.enter_context(LocalProcesses(self.local_workers)), self.local_workers
+        return self.enter_context(LocalProcesses(self.local_workers)), lambda: self.local_workers
 
     def expect_long_job(self) -> None:
         self._patience = 0.0
@@ -69,6 +69,6 @@ class Processes(contextlib.ExitStack):
             yield done
         packed, (executor, width) = pack(work), self._pool
         try:
-            yield from in_order(executor, _do_packed, ((packed, task) for task in tasks), width + 1)
+            yield from in_order(executor, _do_packed, ((packed, task) for task in tasks), lambda: width() + 1)
         except BrokenExecutor:
             raise OSError("A worker process died: the agent may have crashed it, or memory ran out.") from None

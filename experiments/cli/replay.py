@@ -30,9 +30,7 @@ def replay(
     """
     counts: Counter[str] = Counter()
     unreadable: list[str] = []
-    for record in _records(files, unreadable):
-        if hand is not None and record.id != hand.removeprefix("#"):
-            continue
+    for record in _records(files, hand, unreadable):
         if as_json:
             print(",\n " if counts else '{"hands": [\n ', json.dumps(_summary(record)), end="")
         elif not quiet:
@@ -48,10 +46,10 @@ def replay(
         raise typer.Exit(2 if unreadable else 1)
 
 
-def _records(files: list[Path], unreadable: list[str]) -> Iterator[Record]:
+def _records(files: list[Path], hand: str | None, unreadable: list[str]) -> Iterator[Record]:
     for file in files:
         try:
-            yield from read_hands(file)
+            yield from read_hands(file, hand)
         except (ValueError, OSError) as error:
             unreadable.append(f"{file}: {error.strerror}" if isinstance(error, OSError) else str(error))
             complain(printable(unreadable[-1]))

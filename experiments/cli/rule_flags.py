@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from omaha_env import Rules
-from omaha_env.plumbing import brief, whole
+from omaha_env.plumbing import brief, typed_number, whole
 
 
 def _flag(rule: dataclasses.Field[Any]) -> tuple[type, str]:
@@ -36,7 +36,7 @@ _FLAGS: dict[str, tuple[type, str]] = {
 
 def _count(text: str) -> int:
     try:
-        return whole(float(text), "It", 1, 10**12)
+        return whole(typed_number(text), "It", 1, 10**12)
     except ValueError:
         raise typer.BadParameter(f"{brief(text)} is not a whole number above 0, such as 50000 or 1e6.") from None
 
@@ -48,7 +48,7 @@ def count_flag(text: str) -> Any:
 
 def _numbers(text: str, separator: str, flag: str) -> list[float]:
     try:
-        return [float(part) for part in re.split(separator, text.strip())]
+        return [typed_number(part) for part in re.split(separator, text.strip())]
     except ValueError:
         raise ValueError(f"--{flag} cannot be {brief(text)}. {_FLAGS[flag][1]}") from None
 

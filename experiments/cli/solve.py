@@ -11,7 +11,7 @@ import typer
 
 from omaha_env import CALL, FOLD, Range, solve_river
 from omaha_env.analysis import RiverDecision, RiverSolution
-from omaha_env.plumbing import brief, one_of, write_whole
+from omaha_env.plumbing import brief, one_of, typed_number, write_whole
 from omaha_experiments.cli.app import AsJson, app, print_json
 from omaha_experiments.cli.ranges import range_text
 from omaha_experiments.plain_text import percent, show, table, wrapped
@@ -80,7 +80,7 @@ def solve(
 def _number(word: str) -> float | str:
     """What is no number is passed on, to be understood or refused as in Python."""
     try:
-        return float(word[:-1]) / 100 if word.endswith("%") else float(word)
+        return float(word[:-1]) / 100 if word.endswith("%") else typed_number(word)
     except ValueError:
         return word
 

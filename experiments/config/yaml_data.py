@@ -1,11 +1,12 @@
 """Reads YAML as plain data, the way that its writer meant it. Tags are refused, so nothing is ever constructed."""
 
+import collections
 import re
 from typing import Any
 
 import yaml
 
-from omaha_env.plumbing import brief
+from omaha_env.plumbing import brief, typed_number
 
 
 class Blank(dict[str, Any]):
@@ -26,7 +27,7 @@ def _plain(text: str) -> Any:
     if _WHOLE.fullmatch(text):
         return int(text.replace("_", ""))
     if len(text) < 80 and _NUMBER.fullmatch(text):
-        return float(text.replace("_", ""))
+        return typed_number(text.replace("_", ""))
     return _WORDS.get(text.lower(), text)
 
 
@@ -89,9 +90,10 @@ class _Reader:
                 raise ValueError(f"the key {brief(event.value)} is given twice")
             values[event.value] = self.value(self.next(), depth)
         merged = values.pop("<<", {})
-        if not isinstance(merged, dict):
-            raise ValueError("<< takes one mapping")
-        return merged | values
+        mappings = merged if isinstance(merged, list) else [merged]
+        if not all(isinstance(mapping, dict) for mapping in mappings):
+            raise ValueError("<< takes a mapping, or a list of them")
+        return dict(collections.ChainMap(values, *mappings))  # the earlier wins
 
 
 def read_yaml(text: str, source: str) -> Any:
@@ -120,6 +122,7 @@ class _Writer(yaml.SafeDumper):
 
 
 _Writer.add_representer(str, _Writer.represent_text)
+_Writer.add_multi_representer(float, lambda writer, number: writer.represent_float(float(number)))
 _Writer.add_representer(list, _Writer.represent_values)
 
 

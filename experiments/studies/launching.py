@@ -11,7 +11,7 @@ from omaha_experiments.config.schema import Config
 from omaha_experiments.stopping import StopRequest
 from omaha_experiments.studies.child import run_in_child
 from omaha_experiments.studies.remote import Returned, pack, run_remotely, unpack
-from omaha_experiments.workers import cluster
+from omaha_experiments.workers import Width, cluster
 
 STINT = 300.0  # seconds of training on a cluster between checkpoints that come home
 _POLL = 0.2
@@ -23,15 +23,15 @@ class Run(NamedTuple):
 
 
 @contextlib.contextmanager
-def _places(runs: list[Run], workers: int | None, scheduler: str | None) -> Iterator[tuple[Executor, int]]:
+def _places(runs: list[Run], workers: int | None, scheduler: str | None) -> Iterator[tuple[Executor, Width]]:
     if scheduler is not None:
-        with cluster(scheduler) as (executor, width):
-            yield executor, max(2 * width, workers or 0)
+        with cluster(scheduler) as (executor, threads_now):
+            yield executor, lambda: max(2 * threads_now(), workers or 0)
         return
     threads = max(run.config.train.threads * run.config.train.workers if run.config.train else 1 for run in runs)
     width = workers or max(cores() // threads, 1)
     with ThreadPoolExecutor(width) as executor:
-        yield executor, width
+        yield executor, lambda: width
 
 
 def carry_out(
@@ -54,7 +54,7 @@ def carry_out(
     with StopRequest() as stop, _places(runs, workers, scheduler) as (executor, width):
         try:
             while (waiting or going) and not stop.asked:
-                while waiting and len(going) < width:
+                while len(going) < width() and waiting:
                     going[start(waiting[-1])] = waiting[-1]
                     waiting.pop()
                 for future in wait(going, _POLL, FIRST_COMPLETED).done:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from omaha_env.plumbing import write_whole
-from omaha_experiments.spreadsheets import csv_text
+from omaha_experiments.spreadsheets import csv_text, write_csv
 from omaha_experiments.studies.records import AXES, RUNS, Record, write_records
 from omaha_experiments.studies.views import as_text, by_game, grid
 
@@ -64,9 +64,9 @@ def write_outputs(folder: Path, records: list[Record], results: dict[str, Any], 
     from omaha_experiments.report.latex import latex_table
 
     write_records(folder / RUNS, records)
-    write_whole(folder / "summary.csv", _summary(results))
-    write_whole(folder / "runs.csv", _runs(records, results))
-    write_whole(folder / "curves.csv", _curves(records))
+    write_csv(folder / "summary.csv", _summary(results))
+    write_csv(folder / "runs.csv", _runs(records, results))
+    write_csv(folder / "curves.csv", _curves(records))
     write_whole(folder / "table.tex", latex_table(results))
     write_study_figure(folder / "figure.pdf", results)
     if any(grid(own) for _, own in by_game(results)):

@@ -1,5 +1,6 @@
 """Runs a study from start to finish, or what an extension adds to one."""
 
+import contextlib
 import itertools
 import logging
 import shutil
@@ -62,7 +63,9 @@ def _keep_outputs(folder: Path) -> None:
         earlier.mkdir(parents=True)
         shutil.copy(folder / CONFIG, earlier)
         for name in (name for name in (*OUTPUTS, RESULTS) if (folder / name).exists()):
-            (folder / name).replace(earlier / name)
+            shutil.copy(folder / name, earlier)
+            with contextlib.suppress(PermissionError):  # open in a spreadsheet
+                (folder / name).unlink()
 
 
 def _has_other_budget(run: Run) -> bool:

@@ -11,12 +11,12 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor
 from typing import NamedTuple
 
-from omaha_env.plumbing import cores
+from omaha_env.plumbing import cores, pool_size
 from omaha_experiments.tournaments.batch import Job, play_jobs
 from omaha_experiments.tournaments.referee import FoulError
 from omaha_experiments.tournaments.roster import MOST_RUNNING, Entrant, Players
 from omaha_experiments.tournaments.score import Score
-from omaha_experiments.workers import LocalProcesses, cluster, in_order, pack
+from omaha_experiments.workers import LocalProcesses, Width, cluster, in_order, pack
 
 _WORTH_WORKERS = 8.0  # seconds of play ahead, since starting workers takes a few
 _A_TASK, _MOST_JOBS = 0.5, 100  # short jobs are played together, for about that many seconds
@@ -77,12 +77,12 @@ class Dispatcher(contextlib.ExitStack):
         self.warnings: list[str] = []
 
     @functools.cached_property
-    def _pool(self) -> tuple[Executor, int]:
+    def _pool(self) -> tuple[Executor, Width]:
         if self._scheduler is not None:
             return self.enter_context(cluster(self._scheduler))
-        pool = self.enter_context(LocalProcesses(workers := self._workers or cores()))
+        pool = self.enter_context(LocalProcesses(workers := pool_size(self._workers)))
         self.callback(pool.abandon)
-        return pool, workers
+        return pool, lambda: workers
 
     def _groups(self, jobs: Iterator[Job]) -> Iterator[tuple[list[Job], set[int]]]:
         """Jobs to play together, and their entrants."""
@@ -142,7 +142,7 @@ class Dispatcher(contextlib.ExitStack):
             for group, playing in groups
         )
         try:
-            for done in in_order(executor, _play_task, tasks, 2 * width):
+            for done in in_order(executor, _play_task, tasks, lambda: 2 * width()):
                 yield from self._take(done)
         except BrokenExecutor:
             raise OSError(

@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from omaha_env.plumbing import write_whole
 from omaha_experiments.report import write_report
 from omaha_experiments.run_folder import RESULTS, differences, is_unused, locked, read_json, write_json
-from omaha_experiments.spreadsheets import standings_csv
+from omaha_experiments.spreadsheets import standings_csv, write_csv
 from omaha_experiments.stopping import Stopped
 from omaha_experiments.tournaments.director import FORMAT, hold
 from omaha_experiments.tournaments.roster import Roster
@@ -29,7 +28,7 @@ def _refuse_strangers(folder: Path, wanted: dict[str, Any]) -> None:
 
 def _write(folder: Path, results: dict[str, Any], settings: Settings) -> None:
     write_json(folder / RESULTS, results)
-    write_whole(folder / "standings.csv", standings_csv(results["standings"]))
+    write_csv(folder / "standings.csv", standings_csv(results["standings"]))
     write_report(folder / "report.html", results, title=folder.resolve().name, log=settings.log)
 
 

@@ -1,5 +1,6 @@
 """A run's measurements, in `metrics.csv` and for TensorBoard."""
 
+import contextlib
 import shutil
 import time
 from collections.abc import Iterable, Mapping
@@ -9,8 +10,8 @@ from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from omaha_env.plumbing import brief, write_whole
-from omaha_experiments.spreadsheets import csv_text, read_metrics
+from omaha_env.plumbing import brief
+from omaha_experiments.spreadsheets import METRICS, csv_text, read_metrics, write_csv
 
 Row = dict[str, float]
 STEP, PLAYED = "decisions", "played"
@@ -21,9 +22,9 @@ class Metrics:
 
     def __init__(self, folder: Path, rows: Iterable[Row] = ()) -> None:
         self.rows = list(rows)
-        self._table, board = folder / "metrics.csv", folder / "tensorboard"
+        self._table, board = folder / METRICS, folder / "tensorboard"
         self._columns = list(dict.fromkeys([STEP, *(name for row in self.rows for name in row)]))
-        write_whole(self._table, csv_text(self._columns, self.rows))
+        self._is_whole = write_csv(self._table, csv_text(self._columns, self.rows))
         shutil.rmtree(board, ignore_errors=True)
         board.mkdir(exist_ok=True)
         self._events = board / f"events.out.tfevents.{int(time.time())}.omaha"
@@ -32,13 +33,16 @@ class Metrics:
     def add(self, decisions: int, values: Mapping[str, float]) -> None:
         row = {STEP: decisions} | {name: _short(name, value) for name, value in values.items()}
         self.rows.append(row)
-        if new := [name for name in row if name not in self._columns]:
-            self._columns += new
-            write_whole(self._table, csv_text(self._columns, self.rows))
-        else:
-            with self._table.open("a", encoding="utf-8", newline="") as file:
-                file.write(csv_text(self._columns, [row], header=False))
+        self._columns += (new := [name for name in row if name not in self._columns])
+        if new or not (self._is_whole and self._append(row)):
+            self._is_whole = write_csv(self._table, csv_text(self._columns, self.rows))
         self._announce([_event(row)])
+
+    def _append(self, row: Row) -> bool:
+        with contextlib.suppress(PermissionError), self._table.open("a", encoding="utf-8", newline="") as file:
+            file.write(csv_text(self._columns, [row], header=False))
+            return True
+        return False
 
     def _announce(self, events: list[Event]) -> None:
         # Written here and now: TensorBoard's own writer has a thread, in which a full disk goes unnoticed.

@@ -1,7 +1,7 @@
 """One learning seat at each table, with agents in the others. The Gymnasium and SB3 environments are views of this."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,7 @@ class Outcome:
     place: np.ndarray
     total: np.ndarray  # of an episode that ended, its skipped hands included
     final_obs: np.ndarray | None = None  # for the rows that ended, where a new episode has begun
+    at_the_end: dict[str, np.ndarray] = field(default_factory=dict)  # there, the counts that the new one adds to
 
     INFO_KEYS = ("skipped_hands", "skipped_rewards", "illegal_action", "place")
 
@@ -166,6 +167,9 @@ class SingleAgentTables:
             outcome.total[ended] = dealer.sessions["totals" if dealer.rules.session else "rewards"][ended, self.seat]
             if restart and len(ended):
                 finals.append((ended, dealer.view(ended, self.seat)))
+                for key in ("skipped_hands", "skipped_rewards"):
+                    counts = getattr(outcome, key)
+                    outcome.at_the_end.setdefault(key, np.zeros_like(counts))[ended] = counts[ended]
             again = closed if restart else closed & ~outcome.ended[finished]
             self._begin(finished[again])
             return finished[again | ~closed]

@@ -4,13 +4,16 @@ import contextlib
 import hashlib
 import multiprocessing
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import event, types
 from numba.extending import overload
+
+from omaha_env.engine.cache import KernelCache
+from omaha_env.engine.helpers import HelperCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -20,6 +23,7 @@ _COMPILED = ("engine", "encodings")  # the folders that may hold compiled code
 
 
 def _fingerprint() -> str:
+    """Of all compiled code, since a kernel holds a copy of whatever it calls."""
     digest = hashlib.sha256(repr(numba.config.BOUNDSCHECK).encode())
     package = Path(__file__).parents[1]
     for source in sorted(source for folder in _COMPILED for source in (package / folder).rglob("*.py")):
@@ -30,19 +34,42 @@ def _fingerprint() -> str:
 _FINGERPRINT = _fingerprint()
 
 
+@contextlib.contextmanager
+def _jit_enabled() -> Iterator[None]:
+    """NUMBA_DISABLE_JIT is for debugging one's own code. The engine has machine instructions that Python cannot run."""
+    disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, 0
+    try:
+        yield
+    finally:
+        numba.config.DISABLE_JIT = disabled
+
+
+@_jit_enabled()
+def _jit(function: Callable[..., Any], **options: Any) -> Any:
+    return numba.njit(function, **options, **_OPTIONS)
+
+
+def _helper(function: Callable[..., Any], **options: Any) -> Any:
+    """Numba would compile it again for each constant that it is called with. Inlining puts those in anyway."""
+    dispatcher = _jit(function, no_cpython_wrapper=True, pipeline_class=HelperCompiler, **options)
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, keywords: template(tuple(map(types.unliteral, args)), keywords)
+    return dispatcher
+
+
 def compiled(function: Function) -> Function:
     """Compile a small function into the compiled functions that call it."""
-    return cast(Function, numba.njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))
+    return cast(Function, _helper(function, forceinline=True))
 
 
 def inlined(function: Function) -> Function:
     """Copy a function's code into its callers, which alone lets it return part of an array without the runtime."""
-    return cast(Function, numba.njit(function, inline="always", **_OPTIONS))
+    return cast(Function, _jit(function, inline="always"))
 
 
 def shared(function: Function) -> Function:
     """Compile a large function once for all the compiled functions that call it."""
-    return cast(Function, numba.njit(function, no_cpython_wrapper=True, **_OPTIONS))
+    return cast(Function, _helper(function))
 
 
 def by_type(stub: Function, functions: dict[type, Any]) -> None:
@@ -57,27 +84,11 @@ def by_type(stub: Function, functions: dict[type, Any]) -> None:
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It runs without the GIL and is cached on disk."""
-    # Numba's cache watches only the kernel's own file, but names its entries after the function.
-    function.__qualname__ += f"_{_FINGERPRINT}"
-    dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
+    dispatcher = _jit(function, nogil=True)
     with contextlib.suppress(RuntimeError):  # neither the install folder nor the user's cache folder can be written
-        dispatcher.enable_caching()
-        _load_without_the_compiler(getattr(dispatcher, "_cache", None))
+        dispatcher._cache = KernelCache(function, _FINGERPRINT)
+    dispatcher.compile = _jit_enabled()(dispatcher.compile)
     return cast(Function, dispatcher)
-
-
-def _load_without_the_compiler(cache: Any) -> None:
-    """Numba readies its compiler, and imports SciPy, before it reads its cache: over a third of a warm start.
-
-    Code that has no runtime needs neither. Under a Numba whose cache works otherwise, this changes nothing.
-    """
-    if hasattr(cache, "_load_overload") and hasattr(cache, "_guard_against_spurious_io_errors"):
-
-        def load(signature: Any, context: Any) -> Any:
-            with cache._guard_against_spurious_io_errors():
-                return cache._load_overload(signature, context)
-
-        cache.load_overload = load
 
 
 class _CompileNotice(event.Listener):

@@ -24,6 +24,7 @@ FlagsBySeat = Annotated[Array, np.uint8, MAX_SEATS]  # Numba has no arrays of bo
 FloatsBySeat = Annotated[Array, np.float64, MAX_SEATS]
 ByPot = Annotated[Array, np.int64, MAX_SEATS]
 SeatSet = int
+FORFEITED = 16  # from this bit on, `Deck.mucked` has the seats that were folded although all-in
 
 
 class Table:

@@ -2,6 +2,7 @@
 
 import functools
 import operator
+import warnings
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
@@ -284,7 +285,8 @@ class OmahaEnv(AECEnv):
     def render(self) -> Any:
         """The table as a spectator sees it, with every seat's cards."""
         if self._renderer is None:
-            raise ValueError(f"To render, make the environment with a render_mode: {', '.join(RENDER_MODES)}.")
+            modes = ", ".join(RENDER_MODES)  # PettingZoo's own games only warn, and its tools count on that
+            return warnings.warn(f"To render, make the environment with a render_mode: {modes}.", stacklevel=2)
         return self._renderer.render(self.hand)
 
     def close(self) -> None:

@@ -9,13 +9,14 @@ import numpy as np
 from omaha_env.batch.single_agent import Outcome, SingleAgentTables
 from omaha_env.encodings.privileged import state_space
 from omaha_env.envs.aec import OmahaEnv
+from omaha_env.envs.seeding import SeedsTables
 from omaha_env.game.agent import Agent
 from omaha_env.game.hand import Hand
 from omaha_env.plumbing import brief
 from omaha_env.rendering import FPS, RENDER_MODES
 
 
-class SingleAgentEnv(gymnasium.Env[np.ndarray, Any]):
+class SingleAgentEnv(SeedsTables, gymnasium.Env[np.ndarray, Any]):
     """Seats agents in an AEC environment, and leaves one seat to the learner.
 
     It takes over the table of `env`, or of a new environment made from the other arguments. For each episode, each
@@ -49,8 +50,7 @@ class SingleAgentEnv(gymnasium.Env[np.ndarray, Any]):
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[np.ndarray, dict[str, Any]]:
         super().reset(seed=seed)
-        if seed is not None:
-            self._tables.reseed(seed)
+        self._seed_tables(seed)
         self._env._dealt = True
         return self._report(self._tables.reset())
 

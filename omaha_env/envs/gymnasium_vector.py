@@ -12,6 +12,8 @@ from omaha_env.batch.single_agent import Outcome, SingleAgentTables
 from omaha_env.batch.tables import MAX_TABLES
 from omaha_env.encodings import Encoding, encoder_for
 from omaha_env.encodings.privileged import state_space
+from omaha_env.engine.rules.actions import CALL_ACTION
+from omaha_env.envs.seeding import SeedsTables
 from omaha_env.game.actions import DEFAULT_BET_SIZES, Actions, BetSizes
 from omaha_env.game.agent import Agent
 from omaha_env.game.dealer import Dealer
@@ -42,14 +44,21 @@ def single_agent_tables(
     )
 
 
-class OmahaVectorEnv(VectorEnv):
+class OmahaVectorEnv(SeedsTables, VectorEnv):
     """What `gymnasium.make_vec` gives: `num_envs` tables in one engine, with the single environment's arguments."""
 
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012 (Gymnasium declares it so)
 
     def __init__(
-        self, num_envs: int = 1, autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP, **settings: Any
+        self,
+        num_envs: int = 1,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        *,
+        max_episode_steps: int | None = None,
+        **settings: Any,
     ) -> None:
+        unlimited = max_episode_steps in (None, -1)  # Gymnasium's two words for it
+        self._most_steps = np.inf if unlimited else whole(max_episode_steps, "max_episode_steps", 1, 10**12)
         self._tables = tables = single_agent_tables(num_envs, **settings)
         self._mode = AutoresetMode(autoreset_mode)
         self.metadata = {"autoreset_mode": self._mode}
@@ -59,7 +68,7 @@ class OmahaVectorEnv(VectorEnv):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.single_state_space = state_space()
         self.state_space = batch_space(self.single_state_space, self.num_envs)
-        self._ended = np.zeros(self.num_envs, bool)
+        self._ended, self._steps = np.zeros(self.num_envs, bool), np.zeros(self.num_envs, int)
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[np.ndarray, dict[str, Any]]:
         rows = None
@@ -69,26 +78,45 @@ class OmahaVectorEnv(VectorEnv):
             if seed is not None or self._tables.view is None:
                 raise ValueError("A reset_mask needs an earlier full reset, and no seed: one seed covers every table.")
             rows = np.unique(row_numbers(options["reset_mask"], self.num_envs))
-        if seed is not None:
-            self._tables.reseed(seed)
+        else:
+            self._seed_tables(seed)
         super().reset(seed=seed)
         outcome = self._tables.reset(rows)
-        self._ended[slice(None) if rows is None else rows] = False
+        for state in (self._ended, self._steps):
+            state[slice(None) if rows is None else rows] = 0
         return self._tables.observe(), self._info(outcome)
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         idle = self._ended if self._mode is AutoresetMode.NEXT_STEP else None
         actions = integers(actions, "actions", (self.num_envs,))
         outcome = self._tables.step(actions, restart=self._mode is AutoresetMode.SAME_STEP, idle=idle)
-        self._ended, info = outcome.ended.copy(), self._info(outcome)
-        if outcome.final_obs is not None:
-            final_obs = np.full(self.num_envs, None, object)
-            for row, observation in zip(np.flatnonzero(outcome.ended), outcome.final_obs, strict=True):
+        self._steps += 1 if idle is None else ~idle
+        truncated = self._steps >= self._most_steps
+        self._ended = outcome.ended | truncated
+        self._steps[self._ended] = 0
+        finals = self._finals(outcome, truncated & ~outcome.ended) if self._mode is AutoresetMode.SAME_STEP else {}
+        return self._tables.observe(), outcome.rewards, outcome.ended, truncated, self._info(outcome) | finals
+
+    def _finals(self, outcome: Outcome, cut: np.ndarray) -> dict[str, Any]:
+        """What the episodes that ended would have reported. Those that are `cut` short begin anew here."""
+        if not self._ended.any():
+            return {}
+        final_obs, masks = np.full(self.num_envs, None, object), np.zeros((self.num_envs, len(self.actions)), np.int8)
+        final_info = outcome.info() | outcome.at_the_end
+        for row, observation in zip(
+            np.flatnonzero(outcome.ended), () if outcome.final_obs is None else outcome.final_obs, strict=True
+        ):
+            final_obs[row], masks[row, CALL_ACTION] = observation, 1
+        final_info = {key: np.where(cut, outcome.info()[key], own * outcome.ended) for key, own in final_info.items()}
+        if cut.any():
+            masks[cut] = self.action_masks()[cut]
+            for row, observation in zip(np.flatnonzero(cut), self._tables.observe()[cut], strict=True):
                 final_obs[row] = observation
-            final_info = {"place": outcome.place.copy(), "_place": outcome.ended.copy()}
-            info |= {"final_obs": final_obs, "final_info": final_info}
-            info |= {"_final_obs": outcome.ended.copy(), "_final_info": outcome.ended.copy()}
-        return self._tables.observe(), outcome.rewards, outcome.ended, np.zeros(self.num_envs, bool), info
+            restarted = self._tables.reset(np.flatnonzero(cut))
+            outcome.skipped_hands += restarted.skipped_hands
+            outcome.skipped_rewards += restarted.skipped_rewards
+        finals = {"final_obs": final_obs, "final_info": _flagged(final_info | {"action_mask": masks}, self._ended)}
+        return _flagged(finals, self._ended)
 
     def action_masks(self) -> np.ndarray:
         """(tables, actions)."""
@@ -100,4 +128,9 @@ class OmahaVectorEnv(VectorEnv):
 
     def _info(self, outcome: Outcome) -> dict[str, Any]:
         info = outcome.info() | {"action_mask": self.action_masks().astype(np.int8)}
-        return info | {f"_{key}": np.ones(self.num_envs, bool) for key in info}
+        return _flagged(info, np.ones(self.num_envs, bool))
+
+
+def _flagged(info: dict[str, Any], rows: np.ndarray) -> dict[str, Any]:
+    """With the keys that say which rows have each value."""
+    return info | {f"_{key}": rows.copy() for key in info}

@@ -50,7 +50,7 @@ class OmahaVecEnv(VecEnv):
     def _infos(self, outcome: Outcome) -> list[dict[str, Any]]:
         self._masks = self._tables.masks()
         columns = outcome.info()
-        usual = {key: values.dtype.type(0).item() for key, values in columns.items()}
+        usual = {key: values.dtype.type(0).item() for key, values in columns.items()} | {"TimeLimit.truncated": False}
         infos = [{**usual, "action_mask": mask} for mask in self._masks.astype(np.int8)]
         for key, values in columns.items():  # which are nearly all zero
             rows = np.flatnonzero(values)

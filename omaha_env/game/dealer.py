@@ -94,6 +94,10 @@ class Dealer:
         self.check_moves(moves, rows)
         dealing.play_rows(self.states, self.writable_histories(), self.games, self.ranks, rows, moves)
 
+    def play_recorded(self, claims: np.ndarray) -> int:
+        """At the first table, play moves for as long as they are legal and as a history claims. Returns how many."""
+        return dealing.play_claims(self.states, self.writable_histories(), self.games, self.ranks, claims)
+
     def writable_histories(self) -> Histories:
         """With room for one more move at every table. Any kernel that plays a move must be given these."""
         if self.histories.full[0]:

@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from omaha_env.engine.tables.histories import ROOM, Histories, copy_spans
+from omaha_env.engine.tables.histories import ROOM, START, Histories, copy_spans
 
 
 def _spans(lengths: np.ndarray, seats: int, start: int = 0) -> np.ndarray:
     usual = 4 * seats + 15  # an odd stride spreads the tables over the processor's cache
+    if len(lengths) == 1:  # a single hand would spend most of a copy's time in NumPy's calls
+        return np.array([[start, usual if lengths[0] < usual else 2 * lengths[0] + 1]], np.int64)
     rooms = np.where(lengths < usual, usual, 2 * lengths + 1)
     return np.column_stack([start + rooms.cumsum() - rooms, rooms])
 
@@ -14,7 +16,11 @@ def _spans(lengths: np.ndarray, seats: int, start: int = 0) -> np.ndarray:
 def blank_histories(lengths: np.ndarray, seats: int, spare: float = 0) -> Histories:
     """With room for so many moves at each table and more, and a `spare` share for spans that are outgrown."""
     spans = _spans(lengths, seats)
-    return Histories(np.zeros((int(spans[:, ROOM].sum() * (1 + spare)), 4), np.int64), spans, np.zeros(1, np.bool_))
+    return Histories(
+        np.zeros((int((spans[-1, START] + spans[-1, ROOM] if len(spans) else 0) * (1 + spare)), 4), np.int64),
+        spans,
+        np.zeros(1, np.bool_),
+    )
 
 
 def with_room(histories: Histories, states: np.ndarray, seats: int) -> Histories:

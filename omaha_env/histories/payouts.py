@@ -1,11 +1,12 @@
 """Compares the engine's payout, which has no rake, with a recorded one."""
 
+import dataclasses
 from collections.abc import Sequence
 from fractions import Fraction
 
 from omaha_env.game.hand import Award, Hand
 from omaha_env.histories.recorded_hand import forced_bets
-from omaha_env.histories.transcript import Chips, Mismatch, Skip, Transcript
+from omaha_env.histories.transcript import Chips, Mismatch, Outcome, Skip, Transcript
 
 _MOST_UNSTATED_RAKE = Fraction(1, 5)  # of the pot; rooms take 10% at most, and some a jackpot drop as well
 _NOISE = Fraction(1, 1000)  # of a chip: what is lost when thirds are written as decimals
@@ -17,6 +18,9 @@ def check_payout(hand: Hand, transcript: Transcript) -> Chips:
     pot = sum(hand.pots or [])
     kept = [stack - won for stack, won in zip(hand.stacks, hand.winnings or [], strict=True)]
     _check_returned(hand, transcript)
+    if (stated := outcome.pots_after_rake) and sum(stated) + (outcome.rake or 0) != outcome.total_pot:
+        raise Mismatch("the main and side pots and the rake do not add up to the total pot")
+    outcome = _without_uncalled(hand, outcome, pot)
     if outcome.total_pot not in (None, pot):
         raise Mismatch(f"the total pot is given as {money(outcome.total_pot or 0)}, but it is {money(pot)}")
     collected = outcome.collected or []
@@ -30,10 +34,24 @@ def check_payout(hand: Hand, transcript: Transcript) -> Chips:
     if wrong:
         _excuse_unknown_winners(hand, transcript, collected)
         raise Mismatch(_differences(hand, transcript, collected, wrong, rake))
+    if not _is_nothing(sum(collected) + rake - pot):
+        raise Mismatch(f"{money(sum(collected))} is paid out of a pot of {money(pot)}, with a rake of {money(rake)}")
     for seat, chips in outcome.summarised.items():
         if chips != collected[seat]:
             raise Mismatch(f"{players[seat]} collects {money(collected[seat])}, but {money(chips)} in the summary")
     return rake
+
+
+def _without_uncalled(hand: Hand, outcome: Outcome, pot: int) -> Outcome:
+    """Some converters return no uncalled bet, and count it in the pot and in what its owner collects."""
+    if outcome.total_pot in (None, pot) or outcome.returned or outcome.total_pot != pot + sum(back := uncalled(hand)):
+        return outcome
+    return dataclasses.replace(
+        outcome,
+        total_pot=pot,
+        collected=[chips - own for chips, own in zip(outcome.collected or [], back, strict=True)],
+        summarised={seat: chips - back[seat] for seat, chips in outcome.summarised.items()},
+    )
 
 
 def uncalled(hand: Hand) -> list[int]:
@@ -45,7 +63,7 @@ def uncalled(hand: Hand) -> list[int]:
 
 
 def _is_nothing(chips: Chips) -> bool:
-    return -_NOISE <= chips <= _NOISE
+    return not chips or -_NOISE <= chips <= _NOISE
 
 
 def _check_returned(hand: Hand, transcript: Transcript) -> None:
@@ -61,16 +79,17 @@ def _rake(pot: int, collected: Sequence[Chips], transcript: Transcript) -> Chips
     stated, missing = transcript.outcome.rake, pot - sum(collected)
     if stated is not None:
         return stated
-    return missing if _NOISE < missing <= max(pot * _MOST_UNSTATED_RAKE, Fraction(1)) else 0
+    return missing if missing and _NOISE < missing <= max(pot * _MOST_UNSTATED_RAKE, Fraction(1)) else 0
 
 
 def _wrongly_paid(hand: Hand, collected: Sequence[Chips], rake: Chips, pots_after_rake: list[int]) -> list[int]:
     """Without rake the payout must agree to the chip. With it, each seat must get its share of what is left."""
-    winnings, awards = hand.winnings or [], hand.awards or []
+    winnings = hand.winnings or []
     seats = range(len(winnings))
     differing = [seat for seat in seats if collected[seat] != winnings[seat]]
     if not rake and all(chips.denominator == 1 for chips in collected):
         return differing
+    awards = hand.awards or []
     by_pot = [award.chips - net for award, net in zip(awards, pots_after_rake, strict=False)]
     stated = len(pots_after_rake) == len(awards) and min(by_pot) >= 0 and sum(by_pot) == rake
     wrong = [seat for seat in seats if not _is_its_share(seat, collected[seat], awards, rake, by_pot * stated)]

@@ -3,19 +3,25 @@
 import io
 import itertools
 import re
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import BinaryIO
 
-from omaha_env.histories.dialects import pokerstars
-from omaha_env.plumbing import encoding_of
+from omaha_env.histories.dialects import phh, pokerstars
+from omaha_env.plumbing import brief, encoding_of
 
 MAX_LINE = 100_000  # characters
 MAX_HAND = 1_000_000
 
 _PHH_FIELD = re.compile(r"""["']?(variant|antes|blinds_or_straddles|starting_stacks|actions)["']?\s*=""")
 _SECTION = re.compile(r"""\[\s*(?:([\w-]{1,200})|"([^"]{1,200})"|'([^']{1,200})')\s*\]\s*(?:#.*)?""")
-_UNDECODED = re.compile(r"[\udc80-\udcff]")
+_OTHER_ROOM = re.compile(
+    r"posts (?:the )?(?:small|big) blind|^Seat #?[0-9]+.*[(\[]\D{0,5}[0-9]|<game gamecode|PokerStars", re.I
+)
+_BLOCK = 1 << 16
+_MOST_PARTS = 50  # lines in the values of one hand that look like the start of another
 
 
 @dataclass
@@ -43,18 +49,26 @@ class Excerpt:
         """False for a title or comments above the first hand."""
         if self.name is not None or self.has_table or self.too_large:
             return True
-        return any(_PHH_FIELD.match(line) or line == "*** SUMMARY ***" for line in self.lines)
+        return any(_PHH_FIELD.match(line) or line.upper() == "*** SUMMARY ***" for line in self.lines)
 
 
 def split_hands(path: Path) -> Iterator[Excerpt]:
-    with path.open("rb") as binary:
-        encoding = encoding_of(binary.peek(4)[:4])
-        errors = "surrogateescape" if encoding == "utf-8-sig" else "replace"
-        with io.TextIOWrapper(binary, encoding, errors) as file:
+    with path.open("rb") as opened:
+        binary = opened if opened.seekable() else io.BytesIO(opened.read())
+        encoding = encoding_of(_telling_part(binary))
+        with io.TextIOWrapper(binary, encoding, "replace") as file:
             lines = _lines(file)
             is_phh, opening = _recognise(path, lines)
             excerpts = _excerpts(itertools.chain(opening, lines), is_phh, _phh_mark if is_phh else _pokerstars_mark)
-            yield from (excerpt for excerpt in excerpts if excerpt.holds_a_hand())
+            yield from filter(Excerpt.holds_a_hand, _rejoined(excerpts) if is_phh else excerpts)
+
+
+def _telling_part(binary: BinaryIO) -> bytes:
+    """The first block that is not plain ASCII, which would fit several encodings."""
+    blocks = iter(lambda: binary.read(_BLOCK) + binary.readline(_BLOCK), b"")
+    found = next((block for block in blocks if not block.isascii() or b"\0" in block[:4]), b"")
+    binary.seek(0)
+    return found
 
 
 def _lines(file: io.TextIOWrapper) -> Iterator[str]:
@@ -66,8 +80,6 @@ def _lines(file: io.TextIOWrapper) -> Iterator[str]:
                 pass
             continue
         if not line.isascii():
-            if _UNDECODED.search(line):  # what older Windows programs save
-                line = line.encode(errors="surrogateescape").decode("cp1252", errors="replace")
             # Files that were joined keep their byte-order marks, and web pages give no-break spaces.
             line = line.replace("\ufeff", "").replace("\xa0", " ")
         yield line.strip()
@@ -85,6 +97,11 @@ def _recognise(path: Path, lines: Iterator[str]) -> tuple[bool, list[str]]:
             break
     if not any(opening) and size <= MAX_HAND:
         raise ValueError(f"{path} is empty, so it holds no hands.")
+    if sum(bool(_OTHER_ROOM.search(line[: pokerstars.MAX_LINE])) for line in opening) > 1:
+        raise ValueError(
+            f"{path} is a hand history, but its room or language is not read: it begins "
+            f"{brief(next(filter(None, opening)))}. Only PHH and English PokerStars text are."
+        )
     raise ValueError(
         f"{path} is not a hand history: it begins with neither PHH fields (variant = ...) "
         "nor an English PokerStars hand (PokerStars Hand #...)."
@@ -105,10 +122,39 @@ def _pokerstars_mark(line: str) -> tuple[str | None, bool]:
     return header[1] if header else None, bool(pokerstars.TABLE.fullmatch(line))
 
 
+def _may_be_open(excerpt: Excerpt) -> bool:
+    """Whether it may end inside a string or a list of several lines."""
+    text = "".join(excerpt.lines)
+    return (
+        not excerpt.too_large
+        and ('"""' in text or "'''" in text or text.count("[") != text.count("]"))
+        and phh.is_cut_off(excerpt.lines)
+    )
+
+
+def _rejoined(excerpts: Iterator[Excerpt]) -> Iterator[Excerpt]:
+    """Undoes a cut inside a value, if that makes valid TOML. A hand that really is cut off takes no other with it."""
+    ahead = deque[Excerpt]()
+    while excerpt := ahead.popleft() if ahead else next(excerpts, None):
+        if _may_be_open(excerpt):
+            ahead.extend(itertools.islice(excerpts, _MOST_PARTS - len(ahead)))
+            lines, size = list(excerpt.lines), excerpt.size
+            for count, later in enumerate(ahead, 1):
+                lines, size = lines + later.lines, size + later.size
+                if later.too_large or size > MAX_HAND:
+                    break
+                if not phh.is_cut_off(lines):
+                    if phh.is_valid(lines):
+                        excerpt.lines, excerpt.has_table = lines, True
+                        ahead = deque(itertools.islice(ahead, count, None))
+                    break
+        yield excerpt
+
+
 def _excerpts(lines: Iterator[str], is_phh: bool, mark: Callable[[str], tuple[str | None, bool]]) -> Iterator[Excerpt]:
     excerpt = Excerpt(is_phh, 1)
     for number, line in enumerate(lines, 1):
-        name, is_table = mark(line)
+        name, is_table = mark(line) if line[:1] in "[v\"'pPtT" else (None, False)  # how each mark begins
         # A second table line also begins a hand, so that a damaged header does not take its neighbour with it.
         if name is not None or (is_table and excerpt.has_table):
             yield excerpt

@@ -1,10 +1,13 @@
 """What a history says about one hand, in either format, before the engine has checked it."""
 
+import contextlib
+import functools
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from omaha_env.engine.state import MAX_SEATS, NO_CARD
 from omaha_env.game.cards import RANKS, SUITS
@@ -82,7 +85,15 @@ class Transcript:
     mucked: set[int] = field(default_factory=set)
     ended: bool = False  # the history goes on to a showdown or a payout, so no move can be missing
     outcome: Outcome = field(default_factory=Outcome)
-    note: str = ""
+    forfeited: set[int] = field(default_factory=set)  # folded although all-in
+    smallest_bet: int | None = None  # if it is under the big blind
+    odd_chips: tuple[int, ...] = ()  # what the smallest chip in play may be worth, if not 1
+    unread: list[str] = field(default_factory=list)  # lines that were not understood
+    notes: list[str] = field(default_factory=list)
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
 
     def reveal(self, seat: int, cards: list[int]) -> None:
         if len(cards) > 4:
@@ -93,9 +104,32 @@ class Transcript:
             raise Mismatch(f"{self.players[seat]} shows other cards than were dealt")
 
 
+@contextlib.contextmanager
+def excusing(unread: list[str]) -> Iterator[None]:
+    """A hand is not blamed for what may follow from a line that we dropped."""
+    try:
+        yield
+    except Mismatch:
+        if not unread:
+            raise
+        raise Skip(f"the line {brief(unread[0])} is not understood, and the hand is not sound without it") from None
+
+
+_full_game = functools.lru_cache(maxsize=256)(functools.partial(Rules, free_fold=True))
+
+
+def recorded_rules(*fields: Any, **small_game: Any) -> Rules:
+    """In a history a free fold is legal. A file's hands mostly share their rules."""
+    return Rules(*fields, free_fold=True, **small_game) if small_game else _full_game(*fields)
+
+
 def read_cards(text: str) -> list[int]:
     """Cards as histories write them, together or with spaces. One that is not fully known is -1."""
-    letters = "".join(text.split())
+    with contextlib.suppress(KeyError):  # as nearly all are written
+        return [
+            _CARDS[word] for word in (text.split() if " " in text else map(str.__add__, text[::2], text[1::2] + " "))
+        ]
+    letters = "".join(text.replace(",", " ").split()).replace("10", "T")
     words = [letters[start : start + 2].capitalize() for start in range(0, len(letters), 2)]
     if not all(word in _CARDS or _HIDDEN.fullmatch(word) for word in words):
         raise Skip(f"damaged: {brief(text)} is not a list of cards")

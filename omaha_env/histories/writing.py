@@ -19,6 +19,7 @@ from omaha_env.histories.phh_extensions import (
     VERSION_FIELD,
     swap_heads_up,
 )
+from omaha_env.histories.recorded_hand import forfeited
 from omaha_env.plumbing import brief, whole
 
 _CODES = {game: code for code, game in GAMES.items()}
@@ -92,6 +93,7 @@ def _forced_bets(hand: Hand, order: list[int]) -> dict[str, Any]:
         "_blinds": hand.blinds,
         "_blind_players": [0 if seat is None else order.index(seat) + 1 for seat in in_position],
         "_dead": [posts.dead[seat] for seat in order],
+        "_forfeited": [f"p{order.index(seat) + 1}" for seat in forfeited(hand)] or None,
     }
 
 

@@ -10,10 +10,11 @@ from omaha_env.plumbing.checks import (
     seed_key,
     shares_of,
     suggest,
+    typed_number,
     whole,
 )
 from omaha_env.plumbing.files import PARTIAL, write_whole
-from omaha_env.plumbing.machine import cores
+from omaha_env.plumbing.machine import cores, pool_size
 from omaha_env.plumbing.own_code import code_file, defined_in, import_named, names_code, pin_source
 from omaha_env.plumbing.terminal import WIDTH, cells, columns, short_name, signed
 from omaha_env.plumbing.text import encodable, encoding_of, printable, read_small
@@ -36,6 +37,7 @@ __all__ = [
     "one_of",
     "own_integers",
     "pin_source",
+    "pool_size",
     "printable",
     "read_small",
     "row_numbers",
@@ -44,6 +46,7 @@ __all__ = [
     "short_name",
     "signed",
     "suggest",
+    "typed_number",
     "whole",
     "write_whole",
 ]

@@ -30,6 +30,8 @@ def suggest(word: object, choices: Iterable[str]) -> str:
 
 def one_of(word: object, choices: Iterable[str], name: str) -> str:
     """The choice that a word means, whatever its case and separators: `Pot Limit` is `pot-limit`."""
+    if isinstance(word, str) and isinstance(choices, tuple) and word in choices:
+        return choices[choices.index(word)]
     by_letters = {re.sub(r"[\s_/-]", "", choice): choice for choice in choices}
     letters = re.sub(r"[\s_/-]", "", word.lower()) if isinstance(word, str) else ""
     if letters not in by_letters:
@@ -37,16 +39,38 @@ def one_of(word: object, choices: Iterable[str], name: str) -> str:
     return by_letters[letters]
 
 
+class _Dotted(float):
+    """A number such as 20.000, which in much of the world is twenty thousand."""
+
+
+def typed_number(text: str) -> float:
+    """As `float`, but `whole` will refuse one whose full stop may be meant to group its digits."""
+    return (_Dotted if re.fullmatch(r"[-+]?[1-9]\d{0,2}\.\d{3}", text.strip()) else float)(text)
+
+
+def _why_not_whole(value: Any, least: int, most: int) -> str:
+    if isinstance(value, _Dotted):
+        return f"cannot be {value:.3f}, which could mean {value:g} or {1000 * value:.0f}: write one of those"
+    if isinstance(value, str) and re.fullmatch(r"\s*[-+]?\d{1,40}\s*", value):
+        return f"must be a number, not the text {brief(value)}: drop the quotes"
+    if isinstance(value, str) and re.fullmatch(r"\d{1,3}(?:[., ']\d{3}){1,12}", value):
+        return f"cannot be {brief(value)}: write its digits alone, as in {re.sub(r'[^0-9]', '', value)}"
+    boundless = most > _LARGEST and not (isinstance(value, int | float) and value > most)
+    return f"must be a whole number from {least:,} {'up' if boundless else f'to {most:,}'}, not {brief(value)}"
+
+
 def whole(value: Any, name: str, least: int, most: int) -> int:
     """A whole number within bounds. `1e6` is one; `True` and `2.5` are not."""
-    if isinstance(value, float | np.floating) and float(value).is_integer():
+    if type(value) is int and least <= value <= most:
+        return value
+    if isinstance(value, float | np.floating) and float(value).is_integer() and not isinstance(value, _Dotted):
         value = int(value)
     try:
         number = None if isinstance(value, bool | np.bool_) else operator.index(value)
     except TypeError:
         number = None
     if number is None or not least <= number <= most:
-        raise ValueError(f"{name} must be a whole number from {least:,} to {most:,}, not {brief(value)}.")
+        raise ValueError(f"{name} {_why_not_whole(value, least, most)}.")
     return number
 
 

@@ -1,7 +1,17 @@
 """What this process may use of the machine."""
 
-import os
+import sys
+
+_MOST_ON_WINDOWS = 61  # processes that one pool can wait for
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Within this process's affinity, and a container's quota."""
+    import loky
+
+    return loky.cpu_count()
+
+
+def pool_size(workers: int | None) -> int:
+    """The processes to start, for so many `workers` or for one a core."""
+    return min(workers or cores(), _MOST_ON_WINDOWS) if sys.platform == "win32" else workers or cores()

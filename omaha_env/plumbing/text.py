@@ -1,14 +1,10 @@
 """Users' text, read as people save it and shown as nothing but text."""
 
-import codecs
 from pathlib import Path
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+import chardet
+
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def printable(text: object) -> str:
@@ -21,16 +17,10 @@ def encodable(text: str, encoding: str) -> str:
     return text.encode(encoding, "replace").decode(encoding)
 
 
-def encoding_of(start: bytes) -> str:
-    """The encoding that a file's first bytes show; UTF-8 unless they show another."""
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    if len(start) >= 4 and not any(start[1:4:2]) and all(start[0:4:2]):
-        return "utf-16-le"
-    if len(start) >= 4 and not any(start[0:4:2]) and all(start[1:4:2]):
-        return "utf-16-be"
-    return "utf-8-sig"
+def encoding_of(data: bytes) -> str:
+    """A Unicode encoding, or that of older Windows programs. What is no text at all counts as UTF-8."""
+    found = chardet.detect(data, max_bytes=len(data) + 1, compat_names=False, include_encodings=_ENCODINGS)
+    return found["encoding"] or "utf-8"
 
 
 def read_small(path: Path, limit: int) -> str:
@@ -39,10 +29,4 @@ def read_small(path: Path, limit: int) -> str:
         data = file.read(limit + 1)
     if len(data) > limit:
         raise ValueError(f"{path} is larger than the limit of {limit:,} bytes.")
-    encoding = encoding_of(data)
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError:
-        if encoding != "utf-8-sig":
-            raise ValueError(f"{path} starts as {encoding} text but is damaged or cut off.") from None
-        return data.decode("cp1252", errors="replace")  # what older Windows editors save
+    return data.decode(encoding_of(data), "replace")

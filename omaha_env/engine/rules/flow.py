@@ -11,7 +11,7 @@ from omaha_env.engine.rules.betting import (
     open_round,
     post_forced_bets,
 )
-from omaha_env.engine.rules.pots import settle
+from omaha_env.engine.rules.pots import claimants, settle
 from omaha_env.engine.rules.sessions import close_hand, prepare_hand, seats_with_chips
 from omaha_env.engine.state import (
     AMOUNT,
@@ -73,7 +73,7 @@ def pass_turn(state: State, game: Game, ranks: Ranks, after: int) -> None:
     """Find the next seat to act, dealing streets as rounds end, or finish the hand."""
     table = state.table
     seat = next_to_act(table, after)
-    while seat == NOBODY and count(table.live) > 1 and table.street < RIVER:
+    while seat == NOBODY and count(claimants(table, state.deck)) > 1 and table.street < RIVER:
         next_street(table, state.deck)
         seat = next_to_act(table, table.button)
     if seat == NOBODY:

@@ -5,7 +5,13 @@ from omaha_env.engine.jit import compiled
 from omaha_env.engine.ranking.hands import add_cards, best_high, best_low, read_board, read_hole
 from omaha_env.engine.ranking.tables import NO_LOW, Ranks
 from omaha_env.engine.rules.showdown import halves, open_showdown, show
-from omaha_env.engine.state import NOBODY, Array, Deck, Result, SeatSet, Table
+from omaha_env.engine.state import FORFEITED, MAX_SEATS, NOBODY, Array, Deck, Result, SeatSet, Table
+
+
+@compiled
+def claimants(table: Table, deck: Deck) -> SeatSet:
+    """In a history, a live seat may have no claim: it was folded for sitting out, although all-in."""
+    return table.live & ~(deck.mucked >> FORFEITED)
 
 
 @compiled
@@ -29,7 +35,9 @@ def rank_hands(table: Table, deck: Deck, ranks: Ranks, highs: Array, lows: Array
     seat, to_show = first_to_show(table), table.live
     while to_show:
         to_show = without(to_show, seat)
-        if has(deck.mucked, seat):
+        if not has(claimants(table, deck), seat):
+            highs[seat], lows[seat] = -MAX_SEATS, NO_LOW
+        elif has(deck.mucked, seat):
             highs[seat], lows[seat] = -count(to_show), NO_LOW
         else:
             hole = read_hole(deck.holes[seat], 0)
@@ -111,7 +119,7 @@ def settle(table: Table, deck: Deck, result: Result, ranks: Ranks) -> None:
         result.won[lowest(table.live)] = result.pots[0] = table.pot
         result.pot_count, result.high_winners[0], result.low_winners[0] = 1, table.live, 0
     else:
-        result.first_to_show = first_to_show(table)
+        result.first_to_show = first_to_show(table) if count(claimants(table, deck)) > 1 else NOBODY
         highs, lows = scratch(), scratch()
         rank_hands(table, deck, ranks, highs, lows)
         pay_pots(table, result, highs, lows)

@@ -91,6 +91,26 @@ def play_rows(states: Array, histories: Histories, games: Array, ranks: Array, r
 
 
 @compiled
+def is_as_claimed(table: Table, claim: Array) -> bool:
+    """A claim has the street, seat, move, what it pays and raises by or -1, and whether it is all-in."""
+    seat, move, pays, raises_by = table.seat, claim[2], claim[3], claim[4]
+    if seat == NOBODY or claim[0] != table.street or claim[1] != seat or not is_legal(table, move):
+        return False
+    cost = move - table.bets[seat] if move > 0 else table.to_call
+    amounts = (pays < 0 or pays == table.to_call) and (raises_by < 0 or move - raises_by == table.bet_to_match)
+    return amounts and (not claim[5] or cost == table.stacks[seat])
+
+
+@kernel
+def play_claims(states: Array, histories: Histories, games: Array, ranks: Array, claims: Array) -> int:
+    for index in range(len(claims)):
+        if histories.full[0] or not is_as_claimed(states[0].table, claims[index]):
+            return index
+        play_and_record(states[0], histories, 0, games[0], ranks[0], claims[index, 2])
+    return len(claims)
+
+
+@compiled
 def turn_to(table: Table, state: State, seat: int) -> None:
     """Make a copy of the table into what `seat` knows. Out of its turn a seat has no legal move."""
     if seat != table.seat:

@@ -1,15 +1,19 @@
 """Reads one hand of PHH."""
 
+import contextlib
+import dataclasses
+import math
 import re
-import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from omaha_env.engine.state import CALL, FOLD, NO_CARD
+import tomli
+
+from omaha_env.engine.state import CALL, FOLD, MAX_SEATS, NO_CARD
 from omaha_env.game.posts import Posts
-from omaha_env.game.rules import MAX_CHIPS, MAX_HANDS, Rules
+from omaha_env.game.rules import MAX_CHIPS, MAX_HANDS
 from omaha_env.histories.phh_extensions import (
     FULL_GAME_VERSION,
     GAMES,
@@ -28,19 +32,22 @@ from omaha_env.histories.transcript import (
     Transcript,
     check_player_count,
     read_cards,
+    recorded_rules,
 )
 from omaha_env.plumbing import brief, whole
 
 MAX_DOTS = 2_000  # the time that TOML's dotted keys take grows with the square of their number
 _PLACES = 6  # amounts are read to a millionth, which drops the noise of floats such as 0.30000000000000004
 _WHOLE = 10**_PLACES
+_CHIPS = sorted(size * 10**power for size in (5, 10, 25) for power in range(7))  # that card rooms have
 _WSOP_CAP = 5  # PHH has no field for the cap, and its specification refers to the WSOP's rules
 _OTHER_GAMES = {
     **dict.fromkeys(("FT", "NT", "NS"), "hold'em"),
     **dict.fromkeys(("F7S", "F7S/8", "FR"), "a stud game"),
     **dict.fromkeys(("N2L1D", "F2L3D", "FB"), "a draw game"),
 }
-_PLAYER = re.compile(r"p([0-9]{1,2})")
+_HAND_FIELD = re.compile(r"""["']?hand["']?\s*=""")
+_PLAYERS = {f"p{number:{form}}": number - 1 for number in range(1, MAX_SEATS + 1) for form in ("d", "02d")}
 _NUMBER = re.compile(r"[0-9]{1,20}(?:\.[0-9]{0,40})?(?:[eE][+-]?[0-9]{1,2})?")
 _STREETS = {0: 0, 3: 1, 4: 2, 5: 3}  # by the number of board cards
 
@@ -52,9 +59,9 @@ def load_fields(lines: list[str], first_line: int) -> Fields:
     if text.count(".") > MAX_DOTS:
         raise Skip(f"the hand has more than the limit of {MAX_DOTS:,} full stops")
     try:
-        fields = tomllib.loads(text)
+        fields = tomli.loads(text)
     except (ValueError, RecursionError) as error:
-        fault = str(error)[-120:] if isinstance(error, tomllib.TOMLDecodeError) else "a value is too large"
+        fault = str(error)[-120:] if isinstance(error, tomli.TOMLDecodeError) else "a value is too large"
         fault = re.sub(r"(?<=\(at line )\d+", lambda found: str(int(found[0]) + first_line - 1), fault)
         raise Skip(f"{'cut off' if 'end of document' in fault else 'damaged'}: not valid TOML: {fault}") from None
     if len(fields) == 1 and isinstance(section := next(iter(fields.values())), dict):
@@ -62,14 +69,45 @@ def load_fields(lines: list[str], first_line: int) -> Fields:
     return fields
 
 
+def _fault(lines: list[str]) -> str:
+    try:
+        load_fields(lines, 1)
+    except Skip as fault:
+        return str(fault)
+    return ""
+
+
+def is_valid(lines: list[str]) -> bool:
+    return not _fault(lines)
+
+
+def is_cut_off(lines: list[str]) -> bool:
+    return _fault(lines).startswith("cut off")
+
+
 def hand_id(fields: Fields) -> str | None:
     name = fields.get("hand")
     return str(name) if isinstance(name, str) or (isinstance(name, int) and name.bit_length() < 256) else None
 
 
-def transcribe(fields: Fields) -> Transcript:
+def stated_id(lines: list[str]) -> str | None:
+    """`hand_id`, from its line alone."""
+    with contextlib.suppress(Skip):
+        return hand_id(load_fields([line for line in lines if _HAND_FIELD.match(line)][:1], 1))
+    return None
+
+
+def transcribe(fields: Fields) -> Iterator[Transcript]:
+    """Our reading of the hand, and then any other that the format allows."""
     _check_version(fields)
-    return _Reader(fields).read()
+    yield (transcript := _Reader(fields).read())
+    posts, stacks = transcript.posts, transcript.stacks
+    # PokerKit takes a big-blind ante before the blind.
+    blinds = [
+        min(blind, max(stack - dead, 0)) for blind, stack, dead in zip(posts.blinds, stacks, posts.dead, strict=True)
+    ]
+    if VERSION_FIELD not in fields and blinds != posts.blinds:
+        yield dataclasses.replace(transcript, posts=posts._replace(blinds=blinds))
 
 
 def _check_version(fields: Fields) -> None:
@@ -79,6 +117,8 @@ def _check_version(fields: Fields) -> None:
 
 
 def _millionths(value: Any, name: str, signed: bool = False) -> int:
+    if type(value) is int and 0 <= value <= MAX_CHIPS:
+        return value * _WHOLE
     if value == float("inf"):
         raise Skip(f"{name} holds an unknown amount, inf")
     if type(value) not in (int, float) or not (-MAX_CHIPS if signed else 0) <= value <= MAX_CHIPS:
@@ -155,10 +195,9 @@ class _Reader:
         return (player - self.first) % self.count
 
     def _seat_named(self, word: str) -> int:
-        found = _PLAYER.fullmatch(word)
-        if not found or not 1 <= int(found[1]) <= self.count:
+        if not (player := _PLAYERS.get(word, self.count)) < self.count:
             raise Skip(f"damaged: {brief(word)} is not one of the players p1 to p{self.count}")
-        return self.seat(int(found[1]) - 1)
+        return (player - self.first) % self.count
 
     def _split_actions(self) -> list[list[str]]:
         actions = self._required("actions", list)
@@ -179,12 +218,15 @@ class _Reader:
         big_blind, *later = [self._chips(name)[0] for name in self.sizes]
         if later and later[0] != 2 * big_blind:
             raise Skip("the big bet is not twice the small bet")
+        smallest_bet, in_blinds = big_blind, max(self._chips("blinds_or_straddles")[:2])
+        if not later and VERSION_FIELD not in self.fields and in_blinds:
+            big_blind = in_blinds
         stacks, symbol = self._chips("starting_stacks"), self.fields.get("currency_symbol")
         small_blind, posts = self._posts(big_blind, stacks)
         cap = whole(self.fields.get("_cap", _WSOP_CAP if self.count > 2 else 0), "_cap", 0, MAX_HANDS)
         names = self._optional_list("players", str) or [""] * self.count
         transcript = Transcript(
-            rules=Rules(
+            rules=recorded_rules(
                 self.betting,
                 self.split,
                 self.count,
@@ -201,7 +243,16 @@ class _Reader:
             money=Money(self.places, symbol[:3] if isinstance(symbol, str) else ""),
             cards=[[] for _ in stacks],
             outcome=self._outcome(),
+            smallest_bet=smallest_bet if smallest_bet < big_blind else None,
         )
+        if VERSION_FIELD in self.fields:
+            players = self.fields.get("_forfeited", [])
+            transcript.forfeited = {
+                self._seat_named(str(player)) for player in (players if isinstance(players, list) else [players])
+            }
+        else:
+            amounts = math.gcd(*(chips for name in self.amounts for chips in self._chips(name)))
+            transcript.odd_chips = tuple(chip for chip in _CHIPS if not amounts % chip)
         self._read_actions(transcript)
         if VERSION_FIELD in self.fields and transcript.outcome.final_stacks is None:
             raise Skip("cut off: the hand was written before its end")
@@ -237,9 +288,9 @@ class _Reader:
     def _blind_players(self, blinds: list[int], big_blind: int) -> tuple[int, int]:
         """Who has the small blind, or -1, and who the big. A negative amount is a post by a player who joins."""
         small, big = (1, 0) if self.count == 2 else (0, 1)
-        if max(map(abs, blinds)) > big_blind or any(blind > 0 for blind in blinds[2:]):
+        if min(blinds) < -big_blind or any(blind > 0 for blind in blinds[2:]):
             raise Skip("there is a straddle")
-        if blinds[big] == big_blind and blinds[small] >= 0:
+        if blinds[big] == big_blind and 0 <= blinds[small] <= big_blind:
             return small, big
         if blinds[small] == big_blind and blinds[big] <= 0:
             return -1, small
@@ -249,7 +300,12 @@ class _Reader:
         def paid(name: str) -> list[Chips] | None:
             if name not in self.fields:
                 return None
-            return self.by_seat([Fraction(amount, self.chip) for amount in self._amounts(name)])
+            return self.by_seat(
+                [
+                    Fraction(amount, self.chip) if amount % self.chip else amount // self.chip
+                    for amount in self._amounts(name)
+                ]
+            )
 
         winnings = paid("winnings")
         outcome = Outcome(winnings if winnings and any(winnings) else None, paid("finishing_stacks"))

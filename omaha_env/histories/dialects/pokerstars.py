@@ -1,12 +1,12 @@
 """Reads one hand of PokerStars text."""
 
+import functools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from omaha_env.engine.state import CALL, FOLD, NO_CARD
 from omaha_env.game.posts import Posts
-from omaha_env.game.rules import Rules
 from omaha_env.histories.transcript import (
     Action,
     Mismatch,
@@ -14,46 +14,70 @@ from omaha_env.histories.transcript import (
     Skip,
     Transcript,
     check_player_count,
+    excusing,
     read_cards,
+    recorded_rules,
 )
 from omaha_env.plumbing import brief
 
 MAX_LINE = 1_000  # real lines are under 200 characters, and this keeps every pattern below quick
 
-_SYMBOL = r"[$€£₹¥]"
-_AMOUNT = rf"{_SYMBOL}?[0-9](?:[0-9,.]{{0,24}}[0-9])?"
-_ALL_IN = r"(?P<all_in> and is all-in| and has reached the cap)?"
+_SYMBOL = r"(?:[A-Z]{0,3}[$€£₹¥₽₩₺₴₱₦₪฿] ?|Rs\.? ?|(?:CHF|INR|kr\.?) ?)"
+_DIGITS, _UNIT = r"[0-9](?:[0-9,.]{0,24}[0-9])?", r"(?: ?[€₽]| kr\b)"
+_AMOUNT = rf"{_SYMBOL}?{_DIGITS}{_UNIT}?"
+_ALL_IN = rf"(?P<all_in>,? and is all[- ]?in| and has reached the (?:{_AMOUNT} )?cap)?"
+_COLON = r" ?:? +"  # after a name
 
-HEADER = re.compile(r"Poker ?Stars (?:[A-Za-z]{1,12} ){0,3}(?:Hand|Game) #(\w{1,40}):")
-TABLE = re.compile(r"Table '.{0,200} Seat #([0-9]{1,2}) is the button")
-_GAME = re.compile(r"(5 Card |6 Card )?Omaha( Hi/Lo)? (Pot Limit|No Limit|Limit)\b")
-_OTHER_GAME = re.compile(r"Hold'em|Courchevel|Stud|Razz|Draw|Badugi|Fusion")
-_STAKES = re.compile(rf"(?:\(|, )({_AMOUNT})/({_AMOUNT})(?: - ({_AMOUNT}) Cap)?")
-_SEAT = re.compile(rf"Seat ([0-9]{{1,2}}): (.+) \(({_AMOUNT}) in chips(?:, [^()]{{1,60}})?\)(.*)")
-_POST = re.compile(rf" ?: posts (?P<kind>[a-z& ]{{1,30}}) (?P<amount>{_AMOUNT}){_ALL_IN}")
-_MOVE = re.compile(
-    rf" ?: (?:(?P<folds>folds)(?: \[(?P<cards>[^\]]*)\])?|checks|(?P<verb>calls|bets|raises (?P<by>{_AMOUNT}) to) "
-    rf"(?P<amount>{_AMOUNT})){_ALL_IN}"
+
+def _pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text, re.IGNORECASE)
+
+
+HEADER = _pattern(r"Poker ?Stars (?:[A-Za-z]{1,12} ){0,3}(?:Hand|Game) #(\w{1,40}):")
+TABLE = _pattern(r"Table '.{0,200} Seat #([0-9]{1,2}) is the button")
+_STRUCTURE, _HI_LO = r"(?:Pot|No|Fixed)[ -]Limit|Limit", r"Hi?(?:gh)?[/ -]?Lo?w?\b|8\b(?: or Better)?"
+_GAME = _pattern(
+    rf"(?:(?P<before>{_STRUCTURE}) )?(?P<cards>[56] Card )?Omaha(?P<hi_lo> (?:{_HI_LO}))?(?: Hi(?:gh)?\b)?"
+    rf"(?(before)| (?P<after>{_STRUCTURE})\b)"
 )
-_SHOWS = re.compile(r" ?: shows \[([^\]]*)\](?: \(.*\))?")
-_COLLECTED = re.compile(rf"  ?collected ({_AMOUNT}) from (?:main |side )?pot(?:-[0-9]+)?")
-_CASHED_OUT = re.compile(r"  ?cashed out the hand.*")
-_AWAY = re.compile(r": (?:is sitting out|sits out)| will be allowed to play after the button")
-_LOOKS_PLAYED = re.compile(r": (?:folds|checks|calls|bets|raises|posts|shows)\b| collected \S+ from ")
-_CHAT_OR_NOTICE = re.compile(
-    r'(?:"|the table|at seat #[0-9]+|connected|timed out|has returned|sitting out|sits out|after the button)$'
+_OTHER_GAME = _pattern(r"Hold'em|Courchevel|Stud|Razz|Draw|Badugi|Fusion")
+_STAKES = _pattern(rf"(?:\(|, )({_AMOUNT}) ?/ ?({_AMOUNT})(?: - ({_AMOUNT}) Cap)?")
+_SEAT = _pattern(rf"Seat ([0-9]{{1,2}}): (.+) \(({_AMOUNT})(?: in chips(?:, [^()]{{1,60}})?\)|\)$)(.*)")
+_POST = _pattern(rf"{_COLON}posts (?:the )?(?P<kind>[a-z& ]{{1,30}}?) (?:of )?(?P<amount>{_AMOUNT}){_ALL_IN}")
+_MOVE = _pattern(
+    rf"{_COLON}(?:(?P<folds>folds)(?: \[(?P<cards>[^\]]*)\])?|checks|(?:(?P<calls>calls)|(?P<bets>bets)|"
+    rf"raises (?:(?P<by>{_AMOUNT}) )?to) (?P<amount>{_AMOUNT})){_ALL_IN}"
 )
-_DEALT = re.compile(r"Dealt to (.+) \[([^\]]*)\]")
-_UNCALLED = re.compile(rf"Uncalled bet \(({_AMOUNT})\) returned to (.+)")
-_STREET = re.compile(r"\*\*\* (FLOP|TURN|RIVER) \*\*\* \[([^\]]*)\](?: \[([^\]]*)\])?")
-_RUN_TWICE = re.compile(r"\*\*\* (?:FIRST|SECOND) (?:FLOP|TURN|RIVER|SHOW ?DOWN) \*\*\*.*|Hand was run twice")
-_TOTAL = re.compile(rf"Total pot ({_AMOUNT})(.*?)\| Rake ({_AMOUNT})")
-_BOARD = re.compile(r"Board \[([^\]]*)\]")
-_SUMMARY_SEAT = re.compile(r"Seat ([0-9]{1,2}): (.*)")
-_SUMMARY_CARDS = re.compile(r" (?:showed|mucked) \[([^\]]*)\]")
-_SUMMARY_WON = re.compile(rf" (?:won|collected) \(({_AMOUNT})\)")
-_NUMBER = re.compile(rf"{_SYMBOL}?([0-9]{{1,3}}(?:,[0-9]{{3}})+|[0-9]+)(?:\.([0-9]{{1,2}}))?")
-_STRUCTURES = {"Limit": "limit", "Pot Limit": "pot-limit", "No Limit": "no-limit"}
+_SHOWS = _pattern(rf"{_COLON}shows \[([^\]]*)\](?: \(.*\))?")
+_MUCKS = _pattern(rf"{_COLON}mucks(?: hand)?")
+_COLLECTED = _pattern(rf"{_COLON}collected ({_AMOUNT}) from (?:the )?(?:main |side )?pot(?:[- ][0-9]+)?")
+_CASHED_OUT = _pattern(r"  ?cashed out the hand.*")
+_AWAY = _pattern(r": (?:is sitting out|sits out)| will be allowed to play after the button")
+_LOOKS_PLAYED = _pattern(
+    r": (?:folds|checks|calls|bets|raises|posts|shows)\b| collected \S+ from "
+    r"|^\*\*\* .* \*\*\*|^Seat [0-9]+: |^Uncalled"
+)
+_CHAT_OR_NOTICE = _pattern(
+    r'(?:"|the table|at seat #[0-9]+|connected|timed out|has returned|sitting out|sits out|after the button|show hand'
+    r'|failing to post)$| said, "|^\*\*\* SHOW ?DOWN \*\*\*$|^No low hand|^Dealt to [^\[]*$'
+    r"| (?:finished|wins) the tournament| for (?:eliminating|splitting)| (?:re-buys|takes the add-on) and receives "
+)
+_DEALT = _pattern(r"Dealt to (.+) \[([^\]]*)\]")
+_UNCALLED = _pattern(rf"Uncalled bet (?:of )?\(?({_AMOUNT})\)? returned to (.+)")
+_STREET = _pattern(r"\*\*\* (FLOP|TURN|RIVER) \*\*\*((?: ?\[[^\]]*\]){1,5})")
+_RUN_TWICE = _pattern(r"\*\*\* (?:FIRST|SECOND) (?:FLOP|TURN|RIVER|SHOW ?DOWN) \*\*\*.*|Hand was run twice")
+_TOTAL = _pattern(rf"Total pot:? ({_AMOUNT})(.*?)\| ?Rake:? ({_AMOUNT})")
+_POT = _pattern(rf"pot(?:-[0-9]+)? ({_AMOUNT})")
+_BOARD = _pattern(r"Board:? \[([^\]]*)\]")
+_SUMMARY_SEAT = _pattern(r"Seat ([0-9]{1,2}): (.*)")
+_SUMMARY_CARDS = _pattern(r" (?:showed|mucked) \[([^\]]*)\]")
+_SUMMARY_WON = _pattern(rf" (?:won|collected) \(({_AMOUNT})\)")
+# Digits are grouped in threes, or as in India; a comma before just one or two is a decimal point.
+_NUMBER = _pattern(
+    rf"(?P<symbol>{_SYMBOL})?(?P<units>[0-9]{{1,3}}(?:,[0-9]{{2,3}})*,[0-9]{{3}}|[0-9]+)"
+    rf"(?:[.,](?P<cents>[0-9]{{1,2}}))?(?P<unit>{_UNIT})?"
+)
+_STRUCTURES = {"l": "limit", "f": "limit", "p": "pot-limit", "n": "no-limit"}  # by the first letter
 _BOARD_SIZES = {"FLOP": 3, "TURN": 4, "RIVER": 5}
 
 
@@ -71,18 +95,21 @@ def transcribe(lines: list[str]) -> Transcript:
     if max(map(len, lines)) > MAX_LINE:
         raise Skip(f"a line is longer than the limit of {MAX_LINE:,} characters")
     game = _game(lines[0])
-    if "Hand cancelled" in lines:
+    marks = [line.upper() for line in lines]
+    if "HAND CANCELLED" in marks:
         raise Skip("the hand was cancelled")
-    if any(_RUN_TWICE.fullmatch(line) for line in lines):
+    if any(_RUN_TWICE.fullmatch(mark) for mark in marks if mark.startswith(("*** FIRST", "*** SECOND", "HAND"))):
         raise Skip("the hand was run twice")
-    if "*** SUMMARY ***" not in lines:
+    if "*** SUMMARY ***" not in marks:
         raise Skip("cut off: the hand has no summary")
-    end = lines.index("*** SUMMARY ***")
-    if "*** HOLE CARDS ***" not in lines[:end]:
+    end = marks.index("*** SUMMARY ***")
+    if "*** HOLE CARDS ***" not in marks[:end]:
         raise Skip("damaged: no hole cards are dealt")
-    deal = lines.index("*** HOLE CARDS ***")
-    reader = _Reader(game, lines[:deal], lines[deal + 1 : end])
-    reader.read_summary(lines[end + 1 :])
+    deal = marks.index("*** HOLE CARDS ***")
+    unread: list[str] = []
+    with excusing(unread):
+        reader = _Reader(game, lines[:deal], lines[deal + 1 : end], unread)
+        reader.read_summary(lines[end + 1 :])
     return reader.transcript
 
 
@@ -92,47 +119,49 @@ def _game(header: str) -> re.Match[str]:
         other = _OTHER_GAME.search(header)
         raise Skip(f"the game is {other[0].lower()}, not Omaha" if other else "the header names no game of Omaha")
     game = games[-1]
-    if game[1]:
-        raise Skip(f"the game has {'five' if game[1][0] == '5' else 'six'} hole cards, and ours has four")
-    if "Post-Flop" in header[game.end() :]:
+    if cards := game["cards"]:
+        raise Skip(f"the game has {'five' if cards[0] == '5' else 'six'} hole cards, and ours has four")
+    if "post-flop" in header[game.end() :].lower():
         raise Skip("the game changes its betting structure during the hand")
     return game
 
 
 class _Reader:
-    def __init__(self, game: re.Match[str], opening: list[str], play: list[str]) -> None:
+    def __init__(self, game: re.Match[str], opening: list[str], play: list[str], unread: list[str]) -> None:
         stakes = _STAKES.search(opening[0], game.end())
         table = TABLE.fullmatch(opening[1]) if len(opening) > 1 else None
         if not stakes or not table:
             raise Skip(f"damaged: the hand does not give its {'button' if stakes else 'stakes'}")
         listed = [_SEAT.fullmatch(line) for line in opening[2:]]
         seats = [_Seat(int(seat[1]), seat[2].strip(), seat[3], seat[4]) for seat in listed if seat]
+        before_deal, self.unread = [line for line, seat in zip(opening[2:], listed, strict=True) if not seat], unread
+        for line in filter(_SUMMARY_SEAT.match, before_deal if len(seats) < 2 else ()):
+            self._pass_over(line)
         check_player_count(len(seats))
         if len({seat.name for seat in seats}) < len(seats) or len({seat.number for seat in seats}) < len(seats):
             raise Skip("damaged: two seats have the same name or number")
-        symbol = seats[0].stack.rstrip("0123456789,.")
-        cents = symbol or any("." in amount for amount in (stakes[1], *(seat.stack for seat in seats)))
+        numbers = [_NUMBER.fullmatch(amount) for amount in (seats[0].stack, stakes[1], *(seat.stack for seat in seats))]
+        symbol = (numbers[0] and (numbers[0]["symbol"] or numbers[0]["unit"] or "").lstrip()) or ""
+        cents = symbol or any(number and number["cents"] for number in numbers)
         self.money = Money(2 if cents else 0, symbol)
-        self.names = sorted((seat.name for seat in seats), key=len, reverse=True)
-        before_deal = [line for line, seat in zip(opening[2:], listed, strict=True) if not seat]
+        self.names = tuple(sorted((seat.name for seat in seats), key=len, reverse=True))
         seats = self._dealt_in(sorted(seats), before_deal + play)
         check_player_count(len(seats))
         self.seats = {seat.name: index for index, seat in enumerate(seats)}
         self.cashed_out: set[int] = set()
         self.collected = [0] * len(seats)
         self.transcript = self._set_table(game, stakes, int(table[1]), seats, before_deal)
+        self.transcript.unread = unread
         for line in play:
             self._read_play(line)
 
     def chips(self, text: str) -> int:
-        number = _NUMBER.fullmatch(text)
-        if not number or (number[2] and not self.money.places and int(number[2])):
-            raise Skip(f"damaged: {brief(text)} is not an amount at this table")
-        units = int(number[1].replace(",", ""))
-        return 100 * units + int((number[2] or "").ljust(2, "0")) if self.money.places else units
+        return _chips(text, self.money.places)
 
     def _by_player(self, line: str, pattern: re.Pattern[str]) -> tuple[str, re.Match[str]] | None:
         """Who a line is about, if all that follows the name fits. No name or chat can pass for an action that way."""
+        if not line.startswith(self.names):
+            return None
         for name in self.names:
             if line.startswith(name) and (found := pattern.fullmatch(line, len(name))):
                 return name, found
@@ -148,32 +177,36 @@ class _Reader:
 
     def _dealt_in(self, seats: list[_Seat], lines: list[str]) -> list[_Seat]:
         """A player who sits out is dealt in at a tournament, and so posts or folds, but not at a cash table."""
-        playing = {name for pattern in (_POST, _MOVE) for name, _ in self._all(lines, pattern)}
-        if len(playing) == len(seats):
-            return seats
-        away = {name for name, _ in self._all(lines, _AWAY)}
-        away |= {seat.name for seat in seats if seat.remark or not self.chips(seat.stack)}
+        away = {seat.name for seat in seats if seat.remark or not self.chips(seat.stack)}
+        away |= {name for name, _ in self._all([line for line in lines if line[-3:].lower() in ("out", "ton")], _AWAY)}
+        theirs = [line for line in lines if line.startswith(tuple(away))] if away else []
+        playing = {name for pattern in (_POST, _MOVE) for name, _ in self._all(theirs, pattern)}
         return [seat for seat in seats if seat.name in playing or seat.name not in away]
 
     def _set_table(
         self, game: re.Match[str], stakes: re.Match[str], button: int, seats: list[_Seat], lines: list[str]
     ) -> Transcript:
-        betting, stacks = _STRUCTURES[game[3]], [self.chips(seat.stack) for seat in seats]
+        betting, stacks = (
+            _STRUCTURES[(game["before"] or game["after"])[0].lower()],
+            [self.chips(seat.stack) for seat in seats],
+        )
         if stakes[3]:  # nobody can lose more than the cap, which is to be all-in at it
             stacks = [min(stack, self.chips(stakes[3])) for stack in stacks]
         posted = []
         for line in lines:
             if said := self._by_player(line, _POST):
-                posted.append((self._seat(said[0]), said[1]["kind"], self.chips(said[1]["amount"])))
+                posted.append((self._seat(said[0]), said[1]["kind"].lower(), self.chips(said[1]["amount"])))
             else:
-                _pass_over(line)
+                self._pass_over(line)
         small_blind, big_blind = self.chips(stakes[1]), self.chips(stakes[2])
         if betting == "limit":
             small_blind, big_blind = _limit_blinds(small_blind, big_blind, posted)
         posts = _posts(posted, len(seats), big_blind)
+        if self.unread and posts.small_blind_seat is None:
+            raise Skip(f"the line {brief(self.unread[0])} is not understood, and may be the small blind")
         transcript = Transcript(
-            rules=Rules(
-                betting, "hi-lo" if game[2] else "high", len(seats), (small_blind, big_blind), max(posts.antes)
+            rules=recorded_rules(
+                betting, "hi-lo" if game["hi_lo"] else "high", len(seats), (small_blind, big_blind), max(posts.antes)
             ),
             players=[seat.name for seat in seats],
             seat_numbers=[seat.number for seat in seats],
@@ -192,12 +225,7 @@ class _Reader:
         if said := self._by_player(line, _MOVE):
             self._read_move(self._seat(said[0]), said[1])
         elif street := _STREET.fullmatch(line):
-            cards = read_cards(street[2] + (street[3] or ""))
-            if len(cards) != _BOARD_SIZES[street[1]] or NO_CARD in cards:
-                raise Skip(f"damaged: {brief(line)} has the wrong number of cards")
-            if cards[: len(transcript.board)] != transcript.board:
-                raise Mismatch(f"the {street[1].lower()} changes the cards that were on the board")
-            transcript.board = cards
+            self._read_street(line, street[1].upper(), read_cards(street[2].replace("[", " ").replace("]", " ")))
         elif said := self._by_player(line, _SHOWS):
             if said[0] in self.seats:
                 transcript.reveal(self.seats[said[0]], read_cards(said[1][1]))
@@ -211,22 +239,46 @@ class _Reader:
         elif uncalled := _UNCALLED.fullmatch(line):
             returned, seat = transcript.outcome.returned, self._seat(uncalled[2].strip())
             returned[seat] = returned.get(seat, 0) + self.chips(uncalled[1])
-        elif line.endswith(": mucks hand") and (name := line.removesuffix(": mucks hand").strip()) in self.seats:
-            transcript.mucked.add(self.seats[name])
+        elif (said := self._by_player(line, _MUCKS)) and said[0] in self.seats:
+            transcript.mucked.add(self.seats[said[0]])
         else:
-            _pass_over(line)
+            self._pass_over(line)
+
+    def _pass_over(self, line: str) -> None:
+        """Chat and notices do not matter. Any other line may, so it is blamed before the hand is."""
+        if _CHAT_OR_NOTICE.search(line):
+            return
+        if _LOOKS_PLAYED.search(line):
+            raise Skip(f"damaged: {brief(line)} is not a seat, a street, or a move by a seated player")
+        self.unread.append(line)
+
+    def _read_street(self, line: str, street: str, cards: list[int]) -> None:
+        board, size = self.transcript.board, _BOARD_SIZES[street]
+        if len(cards) == 1 and len(board) == size - 1:
+            cards = board + cards
+        if len(cards) != size or NO_CARD in cards:
+            raise Skip(f"damaged: {brief(line)} has the wrong number of cards")
+        if cards[: len(board)] != board:
+            raise Mismatch(f"the {street.lower()} changes the cards that were on the board")
+        self.transcript.board = cards
 
     def _read_move(self, seat: int, said: re.Match[str]) -> None:
-        amount = self.chips(said["amount"]) if said["amount"] else 0
+        transcript, amount = self.transcript, self.chips(said["amount"]) if said["amount"] else 0
+        street = max(len(transcript.board) - 2, 0)
         if said["folds"]:
-            self.transcript.reveal(seat, read_cards(said["cards"] or ""))
+            transcript.reveal(seat, read_cards(said["cards"] or ""))
+            if not street and _posted(transcript.posts, seat) == transcript.stacks[seat]:
+                transcript.forfeited.add(seat)  # all-in from a forced bet, and sitting out
+                return
             move, pays, raises_by = FOLD, None, None
-        elif said["verb"] in (None, "calls"):
+        elif said["calls"] or not said["amount"]:
             move, pays, raises_by = CALL, amount, None
         else:
-            move, pays, raises_by = amount, None, self.chips(said["by"]) if said["by"] else amount
-        street = max(len(self.transcript.board) - 2, 0)
-        self.transcript.actions.append(Action(street, seat, move, pays, raises_by, bool(said["all_in"])))
+            move, pays, raises_by = amount, None, amount if said["bets"] else said["by"] and self.chips(said["by"])
+            if said["by"] and raises_by == amount and not _is_first_bet(transcript, street):
+                raises_by = None
+                transcript.note("a raise is written as by its whole total, so only that total is checked")
+        transcript.actions.append(Action(street, seat, move, pays, raises_by, bool(said["all_in"])))
 
     def read_summary(self, lines: list[str]) -> None:
         transcript, outcome = self.transcript, self.transcript.outcome
@@ -234,7 +286,7 @@ class _Reader:
         if not total:
             raise Skip("cut off or damaged: the summary gives no total pot and rake")
         outcome.total_pot, outcome.rake = self.chips(total[1]), self.chips(total[3])
-        outcome.pots_after_rake = [self.chips(pot) for pot in re.findall(rf"pot(?:-[0-9]+)? ({_AMOUNT})", total[2])]
+        outcome.pots_after_rake = [self.chips(pot) for pot in _POT.findall(total[2])]
         seats = {number: seat for seat, number in enumerate(transcript.seat_numbers)}
         for line in lines[1:]:
             if (board := _BOARD.fullmatch(line)) and read_cards(board[1]) != transcript.board:
@@ -252,7 +304,7 @@ class _Reader:
         outcome.collected = list(self.collected)
         if self.cashed_out:
             names = " and ".join(transcript.players[seat] for seat in sorted(self.cashed_out))
-            transcript.note = f"{names} cashed out, so the pot is checked as it was won, not as it was paid"
+            transcript.note(f"{names} cashed out, so the pot is checked as it was won, not as it was paid")
 
     def _read_summary_seat(self, seat: int, text: str) -> None:
         if cards := _SUMMARY_CARDS.search(text):
@@ -261,10 +313,21 @@ class _Reader:
             self.transcript.outcome.summarised[seat] = sum(map(self.chips, won))
 
 
-def _pass_over(line: str) -> None:
-    """Chat and notices do not matter, but dropping a line that moves chips would."""
-    if _LOOKS_PLAYED.search(line) and not _CHAT_OR_NOTICE.search(line) and ' said, "' not in line:
-        raise Skip(f"damaged: {brief(line)} is not a move by a seated player")
+@functools.lru_cache(maxsize=4096)
+def _chips(text: str, places: int) -> int:
+    number = _NUMBER.fullmatch(text)
+    if not number or (number["cents"] and not places and int(number["cents"])):
+        raise Skip(f"damaged: {brief(text)} is not an amount at this table")
+    units = int(number["units"].replace(",", ""))
+    return 100 * units + int((number["cents"] or "").ljust(2, "0")) if places else units
+
+
+def _posted(posts: Posts, seat: int) -> int:
+    return posts.antes[seat] + posts.blinds[seat] + posts.dead[seat]
+
+
+def _is_first_bet(transcript: Transcript, street: int) -> bool:
+    return street > 0 and not any(action.street == street and action.move > 0 for action in transcript.actions)
 
 
 def _limit_blinds(small_bet: int, big_bet: int, posted: list[tuple[int, str, int]]) -> tuple[int, int]:
@@ -279,7 +342,7 @@ def _posts(posted: list[tuple[int, str, int]], count: int, big_blind: int) -> Po
     antes, blinds, dead = [0] * count, [0] * count, [0] * count
     small_seat = big_seat = None
     for seat, kind, chips in posted:
-        if kind == "the ante":
+        if kind == "ante":
             antes[seat] += chips
         elif kind == "small blind" and small_seat is None and big_seat is None:
             small_seat, blinds[seat] = seat, chips
@@ -312,7 +375,7 @@ def _check_posts(transcript: Transcript) -> None:
     posts, money = transcript.posts, transcript.money
     small_blind, big_blind = transcript.rules.blinds
     for seat, (name, stack) in enumerate(zip(transcript.players, transcript.stacks, strict=True)):
-        blind, total = posts.blinds[seat], posts.antes[seat] + posts.blinds[seat] + posts.dead[seat]
+        blind, total = posts.blinds[seat], _posted(posts, seat)
         due = small_blind if seat == posts.small_blind_seat else big_blind
         if total > stack:
             raise Mismatch(f"{name} posts {money(total)} with only {money(stack)}")

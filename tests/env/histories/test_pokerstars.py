@@ -90,7 +90,7 @@ def test_a_big_blind_that_the_ante_put_all_in():
         ([("Total pot €780.50", "Total pot €781.50")], "total pot"),
         ([("*** SHOW DOWN", "Uncalled bet (€1) returned to Cy\n*** SHOW DOWN")], "as uncalled"),
         ([("won (€289)", "won (€288)")], "in the summary"),
-        ([("Rake €6", "Rake €7")], "where the rules give"),
+        ([("Rake €6", "Rake €7")], "do not add up"),
         # Each of the rest keeps the total, and moves less than the rake.
         ([("Cy collected €289", "Björn collected €0.01 from pot\nCy collected €288.99")], "Björn collects €0.01"),
         (

@@ -107,7 +107,7 @@ def read_damaged(text):
     try:
         records = read_text(text)
     except ValueError as error:
-        assert re.search("is not a hand history|is empty", str(error))
+        assert re.search("is (not )?a hand history|is empty", str(error))
         return []
     for record in records:
         assert record.status == "ok" or 10 < len(record.reason) < 500
@@ -151,3 +151,9 @@ def test_memory_does_not_grow_with_the_file(name, tmp_path):
         tracemalloc.stop()
     assert max(held) < path.stat().st_size
     assert min(held[1] - held[0], held[2] - held[1]) < 15_000  # a leak grows in both; a library's cache may grow once
+
+
+@pytest.mark.parametrize("path", sorted((SAMPLES.parent / "loose").iterdir()), ids=lambda path: path.name)
+def test_damage_to_a_loose_file_gives_only_clear_messages(path):
+    rng = random.Random(path.name)
+    assert sum(len(read_damaged(damage(path.read_text("utf-8"), rng))) for _ in range(60)) or "other" in path.name
