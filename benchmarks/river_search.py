@@ -1,9 +1,10 @@
 """What search costs, and what it gains.
 
-python -m benchmarks.river_search [--only time river match early small-turn] [--betting limit pot-limit] [--scale 1]
+python -m benchmarks.river_search [--only time river match gain early small-turn] [--betting limit] [--scale 1]
 """
 
 import argparse
+import functools
 import time
 from pathlib import Path
 
@@ -13,15 +14,19 @@ from benchmarks.attacks import figure, trained
 from benchmarks.timing import machine
 from omaha_agents import load, with_search
 from omaha_env import Agent, Rules
+from omaha_env.analysis import all_holes, probabilities_with, reach_probabilities
 from omaha_experiments import exploit
 from omaha_experiments.attacks.estimate import Estimate, Gain
 from omaha_experiments.attacks.playing import deal, play_hands
 from omaha_experiments.attacks.processes import Processes
+from omaha_experiments.attacks.public_tree import Board, Node, payoffs
 from omaha_experiments.attacks.rollout import RolloutWithRiver
+from omaha_experiments.attacks.sampling import roulette
 from omaha_experiments.tournaments.director import tournament
 from omaha_experiments.workers import torch_threads
 
 SEED = 20_261_230  # deals that guided no setting
+_RARE = 1e-6  # of the deals: a rarer line is not followed
 AGENT = "champion-v0"
 
 
@@ -48,25 +53,58 @@ def match(rules: Rules, scale: float) -> str:
     return figure(results["standings"][0])
 
 
-class Both(RolloutWithRiver):
-    """One attack on an agent with search and without: the same deals, early moves and samples."""
+def _value(agents: dict[int, Agent], node: Node, board: Board, reach: dict[int, np.ndarray], seat: int) -> float:
+    """What a seat wins on a river, summed over the pairs of hands that come to a node."""
+    if node.seat is None:
+        return float(reach[seat] @ payoffs(node, board, seat, reach[1 - seat][None])[0])
+    rows, total = np.flatnonzero(reach[node.seat]), 0.0
+    moves, probs = probabilities_with(agents[node.seat], node.view_on(board), 0 * rows, board.holes[rows])
+    for move in np.unique(moves[probs > 0]).tolist():
+        onward = np.zeros_like(reach[seat])
+        onward[rows] = reach[node.seat][rows] * (probs * (moves == move)).sum(1)
+        if onward.sum() * reach[1 - node.seat].sum() > _RARE:
+            total += _value(agents, node.child(move), board, reach | {node.seat: onward}, seat)
+    return total
 
-    def __call__(self, batch: tuple[int, int]) -> tuple[Gain, Gain]:
-        without = RolloutWithRiver(self.blueprint, self.rules)
-        without.river_edge = self.river_edge
-        return without.play(*batch), self.play(*batch)
+
+def _river_gains(rules: Rules, seed: int) -> Gain:
+    """Until the river both play alike, so search wins just what it gains there over the agent's own play."""
+    agent, tables, rng, won = load(f"{AGENT}+search"), deal(rules, 128, seed), np.random.default_rng(seed), 0.0
+    rows = play_hands(tables, agent.blueprint, rng, until_river=True)
+    pots = tables.view(rows).pot.astype(float)
+    for row, weight in zip(rows, roulette(pots, pots.sum() / 2, rng) / pots, strict=True):
+        if weight:
+            hand = tables.hand(row)
+            holes = all_holes(
+                [card for card in range(52) if card not in hand.board], rng.choice(178_365, 2000, replace=False)
+            )
+            reach = {seat: reach_probabilities(agent.blueprint, hand.view(), [seat], holes[None])[0] for seat in (0, 1)}
+            reach = {seat: own / own.sum() for seat, own in reach.items()}
+            root, board = Node(hand, lambda view: []), Board(hand.board, holes, [], rules.split)
+            both = sum(_value({seat: agent, 1 - seat: agent.blueprint}, root, board, reach, seat) for seat in (0, 1))
+            won += weight * both / 2 / (reach[0] @ board.showdown.unblocked(reach[1])) / rules.blinds[1]
+    return Gain(len(tables), won)
+
+
+def gain(rules: Rules, scale: float) -> str:
+    """The same as `match`, with far less noise: each river is played for 2,000 hands of each seat at once."""
+    estimate = Estimate()
+    with Processes(2) as processes:
+        for found in processes.map(functools.partial(_river_gains, rules), range(SEED, SEED + int(80 * scale))):
+            estimate.add(found)
+    return figure(estimate.to_dict())
 
 
 def early(rules: Rules, scale: float) -> str:
-    attack, estimates = Both(load(f"{AGENT}+search"), rules), [Estimate() for _ in range(3)]
+    """One run gives both figures, so they share their deals, early moves and samples."""
+    attack, estimates = RolloutWithRiver(load(f"{AGENT}+search"), rules), [Estimate() for _ in range(3)]
     surveyed = exploit(AGENT, rules, seed=0, methods="river-best-response", hands=4000)["bound"]["bb_per_100"]
     (tried := Estimate()).add(Gain(100, surveyed))
     attack.prepare({"river-best-response": tried})
     with Processes(2) as processes:
-        batches = ((attack.BATCH, SEED + number) for number in range(int(150 * scale)))
-        for without, searching in processes.map(attack, batches):
-            for estimate, won in zip(estimates, (without.won, searching.won, without.won - searching.won), strict=True):
-                estimate.add(Gain(attack.BATCH, won))
+        for found in processes.map(attack, ((attack.BATCH, SEED + number) for number in range(int(120 * scale)))):
+            for estimate, won in zip(estimates, (found.won + found.saved, found.won, found.saved), strict=True):
+                estimate.add(Gain(found.hands, won))
     return "{}, with search {}, so {} less".format(*(figure(estimate.to_dict()) for estimate in estimates))
 
 
@@ -83,7 +121,7 @@ def small_turn(folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {"time": timed, "river": river, "match": match, "early": early}
+    parts = {"time": timed, "river": river, "match": match, "gain": gain, "early": early}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="*", choices=[*parts, "small-turn"], default=[*parts, "small-turn"])
     parser.add_argument("--betting", nargs="*", default=["limit", "pot-limit"])

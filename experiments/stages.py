@@ -20,7 +20,7 @@ from omaha_experiments.tournaments.settings import Settings
 from omaha_experiments.tournaments.store import MATCHES
 
 _log = logging.getLogger(__name__)
-_HAND_LOG, _PROFILED_HANDS = "hands.phhs", 8000
+_HAND_LOG, _PROFILED_HANDS, _PROFILE_SECONDS = "hands.phhs", 8000, 15
 STAGES = ("train", "tournament", "exploit")
 
 
@@ -123,7 +123,7 @@ def _profile(config: Config, trained: Agent, folder: Path) -> None:
         return
     hands = min(max((config.tournament and config.tournament.hands) or _PROFILED_HANDS, 16), _PROFILED_HANDS)
     try:
-        profile((TRAINED, trained), config.rules.build(), hands, config.seed, out=folder)
+        profile((TRAINED, trained), config.rules.build(), hands, config.seed, seconds=_PROFILE_SECONDS, out=folder)
     except ValueError as error:
         _log.warning("The run has no profile. %s", error)
 

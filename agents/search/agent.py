@@ -13,7 +13,7 @@ from omaha_env.analysis import earlier_decisions, largest_useful_raise
 from omaha_env.game import STREETS, check_agent, checked_probabilities, gives_probabilities, has_memory
 
 _RIVER = STREETS.index("river")
-_MOST_KEPT = 400  # subgames, of up to 0.7 MB; one that is forgotten is solved again, to the same answer
+_MOST_KEPT = 300_000_000  # bytes of subgames; one that is forgotten is solved again, to the same answer
 
 
 class SearchAgent:
@@ -32,10 +32,13 @@ class SearchAgent:
             )
         self.blueprint, self.solves = agent, 0
         self.rules, self.other_games = getattr(agent, "rules", None), getattr(agent, "other_games", ())
-        self._solved = OrderedDict[Any, Subgame]()
+        self._solved, self._bytes = OrderedDict[Any, Subgame](), 0
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SearchAgent, (self.blueprint,)
+
+    def __repr__(self) -> str:
+        return f"with_search({type(self.blueprint).__name__})"
 
     def check_rules(self, rules: Rules) -> None:
         """As the blueprint does."""
@@ -84,8 +87,9 @@ class SearchAgent:
     def _kept(self, key: tuple[Any, ...], solve: Callable[[], Subgame]) -> Subgame:
         if key not in self._solved:
             self._solved[key], self.solves = solve(), self.solves + 1
-            if len(self._solved) > _MOST_KEPT:
-                self._solved.popitem(last=False)
+            self._bytes += self._solved[key].nbytes
+            while self._bytes > _MOST_KEPT and len(self._solved) > 1:
+                self._bytes -= self._solved.popitem(last=False)[1].nbytes
         self._solved.move_to_end(key)
         return self._solved[key]
 

@@ -3,26 +3,19 @@
 import numpy as np
 
 from omaha_env import CALL, FOLD, Agent, View
-from omaha_env.analysis import BettingTree, probabilities_with
+from omaha_env.analysis import BettingTree, likelihoods, probabilities_with
 
 _LIGHTEST = 0.05  # of an average hand's weight at the root: a lighter one is not asked about
 
 
 def reach_of(agent: Agent, decisions: View, made: np.ndarray, holes: np.ndarray) -> np.ndarray:
-    """How likely the agent is to make these moves with each hand.
-
-    A raise of a size that it never makes is read as any raise, and any other move that it never makes tells nothing.
-    """
+    """How likely the agent is to make these moves with each hand. One that it never makes tells nothing."""
     if not len(made):
         return np.ones(len(holes))
     rows = np.arange(len(made)).repeat(len(holes))
     moves, probs = probabilities_with(agent, decisions, rows, np.tile(holes, (len(made), 1)))
-    wanted = made[rows, None]
-    exactly = np.einsum("rk,rk->r", probs, moves == wanted).reshape(len(made), -1)
-    for row in np.flatnonzero(~exactly.any(1)):
-        raises = (probs * (moves > 0))[rows == row].sum(1)
-        exactly[row] = raises if made[row] > 0 and raises.any() else 1
-    return exactly.prod(0)
+    each = map(likelihoods, np.split(moves, len(made)), np.split(probs, len(made)), made)
+    return np.prod([own if own.any() else own + 1 for own in each], axis=0)
 
 
 def flows_in(agent: Agent, tree: BettingTree, player: int, holes: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -50,6 +50,11 @@ class Subgame:
     policy: np.ndarray  # (nodes, buckets)
     rival_values: np.ndarray  # (nodes, buckets): of a best response to that policy
 
+    @property
+    def nbytes(self) -> int:
+        """Roughly."""
+        return self.policy.nbytes + self.rival_values.nbytes + 1500 * len(self.tree) + 400_000
+
     def solve_after(self, node: int, move: int) -> "Subgame":
         """After a raise that is off the menu. The rival may take what its best move on the menu is worth instead."""
         tables = Tables.from_view(self.tree.view[node], seed=0, encoding=None, copy=False)

@@ -62,6 +62,12 @@ def choose_attacks(
     if RiverBestResponse in kinds and rules.first_street != "river" and not (searches and rules.seats > 2):
         kinds += [combined for early, combined in _WITH_RIVER.items() if early in kinds]
         kinds = [kind for kind in kinds if not (searches and kind in _WITH_RIVER)]  # each river would take a solve
+    if searches and Rollout in kinds and not rules.is_small:
+        notes.append(
+            "rollout would need a solve for every deal that it plays out; at two seats there is rollout+river."
+        )
+        if not (kinds := [kind for kind in kinds if kind is not Rollout]):
+            raise ValueError(notes[-1])
     attacks = [kind(target, rules, bet_sizes) for kind in kinds]
     for attack in attacks:
         if isinstance(attack, Exact):

@@ -19,6 +19,7 @@ class Gain(NamedTuple):
     hands: int
     won: float
     leaks: np.ndarray | None = None
+    saved: float = 0.0  # by the target's search: without it, the attack would have won this much more
 
 
 class Estimate:

@@ -19,6 +19,7 @@ from omaha_experiments.attacks.tree_walk import CHOOSING, SCORING, BySeat, TreeW
 _SAMPLES = (2000, 300)  # rival hands to choose moves by, and to score them
 _KEPT = (600, 120)  # of those, about how many are followed from the start of the river
 _LIGHTEST = np.array([0.0003, 0.002])  # of a range: less than this is not worth following on its own
+_NEGLIGIBLE = 0.0001
 _RARE = 0.02  # of the rival's range: after a line so rare, the attacker does not raise
 _MOST_BETS = 4
 _FINER = 20  # times the hands, in a small deck
@@ -59,7 +60,7 @@ class Rivers:
             found = self._solve(hand, players, [seats[row]], targets)
             leaks, saved = leaks + weight * found[0][1], saved + weight * (found[0][0] - found[-1][0])
         split = None if len(targets) > 1 or earlier.leaks is None else earlier.leaks + leaks
-        return Gain(earlier.hands, earlier.won + leaks.sum() - saved, split)
+        return Gain(earlier.hands, earlier.won + leaks.sum() - saved, split, saved)
 
     def _drawn(self) -> list[tuple[int, Hand, float]]:
         if not len(self.rows):
@@ -90,6 +91,8 @@ class Rivers:
             return [(0.0, no_leaks())]  # a close call of a network's came out otherwise in another batch
         walks = [_SampledWalk(target, reach, finer, self.rng) for target in targets]
         reach = {seat: walks[0].thin(own, seat) for seat, own in reach.items()}
+        for walk in walks if len(walks) > 1 else ():  # or else the difference would be mostly that of two samples
+            walk.thins_scoring = False
         kept = np.vstack([*reach.values()]).any(0)
         root = Node(hand, functools.partial(menu_of, self.actions))
         board, reach = Board(hand.board, holes[kept], [], hand.rules.split), {s: r[:, kept] for s, r in reach.items()}
@@ -129,6 +132,8 @@ def _samples(hand: Hand, finer: int, rng: np.random.Generator) -> tuple[np.ndarr
 class _SampledWalk(TreeWalk):
     """Spends little on the lines that the target seldom takes: raising wars would be most of the tree."""
 
+    thins_scoring = True
+
     def __init__(self, target: Agent, reach: BySeat, finer: int, rng: np.random.Generator) -> None:
         super().__init__(target)
         self._finer = finer
@@ -137,6 +142,8 @@ class _SampledWalk(TreeWalk):
     def thin(self, reach: np.ndarray, seat: int) -> np.ndarray:
         total = self._totals[seat]
         thresholds = np.maximum(np.sqrt(reach.sum(1) * total) / _KEPT, _LIGHTEST * total) / self._finer
+        if not self.thins_scoring:
+            thresholds[SCORING] = _NEGLIGIBLE * total[SCORING] / self._finer
         return np.array([roulette(own, t, self._rng) if t else own for own, t in zip(reach, thresholds, strict=True)])
 
     def moves_at(self, node: Node, reach: BySeat, rival: int) -> list[int]:

@@ -14,7 +14,7 @@ from omaha_experiments.cli.quiet import prints_to_stderr
 from omaha_experiments.cli.rule_flags import count_flag, with_rule_flags
 from omaha_experiments.plain_text import show, table, wrapped
 
-_OUT = "The folder for profile.html; by default a run's own, or one under runs/."
+_OUT = "The folder for profile.html; by default one under runs/, or a run's own for its own game."
 
 
 @app.command()
@@ -26,7 +26,7 @@ def profile(
     against: Annotated[str | None, typer.Option(help="Play one seat at a table of this agent, and not itself.")] = None,
     hands: Annotated[int | None, count_flag("By default 40,000, or as many as take half a minute.")] = None,
     out: Annotated[Path | None, typer.Option(help=_OUT)] = None,
-    log: Annotated[Path | None, typer.Option(help="Add the hands that are counted to this PHH file.")] = None,
+    log: Annotated[Path | None, typer.Option(help="Add the hands of the statistics to this PHH file.")] = None,
     seed: Seed = 0,
     trust_code: TrustCode = False,
     as_json: AsJson = False,
@@ -38,7 +38,7 @@ def profile(
 
     with prints_to_stderr(), trusted_code(trust_code):
         entry = one_agent(agent)
-        is_run = agent_folder(Path(agent)) == Path(agent, "agent")
+        is_run = agent_folder(Path(agent)) == Path(agent, "agent") and not (rule_fields or against)
         out = out or (Path(agent) if is_run else Path("runs", "profiles", slug(entry[0])))
         rules, others = rules_for(dict([entry]), rule_fields), {"beside": beside, "against": against}
         found = profiles.profile(entry, rules, hands, seed, **others, out=out, log=log, progress=True)

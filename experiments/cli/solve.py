@@ -86,7 +86,7 @@ def _number(word: str) -> float | str:
 
 
 def _stacks(text: str) -> Any:
-    if re.fullmatch(r"\s*[0-9]{1,2},[0-9]{3}\s*", text):
+    if re.fullmatch(r"\s*(?:[0-9]{1,2},[0-9]{3}|[0-9]+,0[0-9]{2}|[0-9]+(?:,[0-9]{3}){2,})\s*", text):
         raise ValueError(f"--stack {text} could be one stack or two: write it without the comma, or with a slash.")
     numbers = list(map(_number, re.findall(r"[^\s,/]+", text)))
     return numbers[0] if len(numbers) == 1 else numbers
@@ -112,7 +112,11 @@ def _decision_after(solution: RiverSolution, typed: list[tuple[str, int | None]]
     decision = solution.decision()
     for words, move in typed:
         fitting = [own for own in decision.moves if own == move or (move is None and own > 0)]
-        if len(fitting) != 1:
+        if len(fitting) > 1:
+            raise ValueError(
+                f"{brief(words)} in --moves needs a size. The menu there has: {', '.join(decision.names)}."
+            )
+        if not fitting:
             raise ValueError(
                 f"{brief(words)} in --moves is not on the menu. There it has: {', '.join(decision.names)}."
             )
@@ -161,7 +165,9 @@ def _lines(solution: RiverSolution, decision: RiverDecision, by_hand: list[dict[
         [[row["high"], row["low"], percent(row["share"]), *cells(row)] for row in rows],
         2,
     )
-    if by_hand is not None:
+    if by_hand == []:
+        yield from wrapped("", "None of those hands is in this range.")
+    elif by_hand:
         step = max(-(-len(by_hand) // _MOST_SHOWN), 1)
         yield from table(["Hand", "Value", *names], [[row["cards"], *cells(row)] for row in by_hand[::step]])
         if step > 1:

@@ -19,7 +19,8 @@ from omaha_experiments.entrants import check_can_play, describe, rules_for
 from omaha_experiments.workers import torch_threads
 
 OPINION = "Values are {0}'s opinion: they come from playing the hand out with {0} in every seat."
-_UNEXPLAINED = "{} would make one of the earlier moves with no cards, so that move says nothing of a range."
+_UNEXPLAINED = "The agent never makes one of the earlier moves, whatever it holds, so that move was ignored."
+_RESIZED = "An earlier raise is not of a size that the agent uses, so it was read as the nearest that are."
 _WITHOUT_SEARCH = "Before the river, hands are played out without search."
 _DRAWS = 400  # of a move, where the agent gives no probabilities
 _MOST_MOVES = 10  # of the agent's own, beside the usual sizes
@@ -79,6 +80,7 @@ class Opinion:
             "to_call": int(view.to_call[0]),
             "big_blind": int(view.blinds[0, 1]),
             "pot_odds": round(float(view.to_call[0] / (view.pot[0] - out_of_reach + view.to_call[0])), 4),
+            "notes": [_UNEXPLAINED] * beliefs.unexplained + [_RESIZED] * beliefs.resized,
             "hand": describe_hand(view),
             "equity": {"share": equity.value, "ci95": equity.bounds},
             "ranges": [
@@ -104,14 +106,10 @@ def advice_at(label: str, agent: Agent, view: View, seed: int, deals: int | None
                 more = min(dealt * ((margin / goal) ** 2 - 0.8), most - dealt, 3 * dealt)
                 values.play([move], opinion.each(more))
                 dealt += more
-        notes = [
-            OPINION.format(label),
-            *caveats(label, agent),
-            *[_UNEXPLAINED.format(label)] * opinion.beliefs.unexplained,
-        ]
+        notes = [OPINION.format(label), *caveats(label, agent)]
         notes += [_WITHOUT_SEARCH] * (isinstance(agent, SearchAgent) and STREETS[view.street[0]] != "river")
         head = {"agent": label, "game": describe(view.rules), "moves": opinion.moves_to_dict()}
-        return head | opinion.spot_to_dict() | {"notes": notes}
+        return head | (spot := opinion.spot_to_dict()) | {"notes": notes + spot["notes"]}
 
 
 def advise(

@@ -16,7 +16,7 @@ from omaha_env.analysis import (
     starting_classes,
 )
 
-_DRAWS = {"flush": "a flush", "straight": "a straight", "full_house": "a full house or better", "low": "a low"}
+_DRAWS = {"flush": "a flush", "straight": "a straight", "full_house": "a full house or quads", "low": "a low"}
 _MOST_CLASSED = 20_000  # hands of a range
 
 
@@ -54,7 +54,7 @@ def hand_in_words(hand: dict[str, Any]) -> str:
     words = f"High: {hand['high']}{' (the nuts)' * (high == 'nuts')}."
     words += f" Low: {hand['low']} ({low})." if hand["low"] else " No low." * bool(low)
     draws = (
-        f"{draw['outs']} to {draw['to']}" + f" ({draw['nut_outs']} to the nuts)" * bool(draw["nut_outs"])
+        f"{draw['outs']} to {draw['to']}" + f" ({draw['nut_outs']} to the best)" * bool(draw["nut_outs"])
         for draw in hand["draws"]
     )
     return words + f" Outs: {', '.join(draws)}." * bool(hand["draws"])

@@ -8,7 +8,7 @@ from typing import Any
 from omaha_env import Agent, View
 from omaha_env.plumbing import short_name
 from omaha_experiments.coaching import text
-from omaha_experiments.coaching.advice import OPINION, advice_at
+from omaha_experiments.coaching.advice import advice_at
 from omaha_experiments.coaching.cards import hand_in_words
 from omaha_experiments.coaching.review import Played, hand_of, judge_all
 from omaha_experiments.plain_text import wrapped
@@ -26,21 +26,37 @@ class Coach:
         self._played = deque[tuple[int, Played]](maxlen=_MOST_REVIEWED)
         self._advice = functools.lru_cache(maxsize=1)(self._advise)
         self.commands = {
-            "hint": ("what the coach would do, and what each move is worth", self._hint),
-            "odds": ("your outs, your equity, and the price of a call", self._odds),
+            "hint": ("what the coach would do, and what each move is worth", self._guarded(self._hint)),
+            "odds": ("your outs, your equity, and the price of a call", self._guarded(self._odds)),
         }
+
+    @staticmethod
+    def _guarded(command: Callable[[View], str]) -> Callable[[View], str]:
+        """The game goes on if the coach fails, or if Ctrl-C stops it."""
+
+        def answer(view: View) -> str:
+            try:
+                return command(view)
+            except (ValueError, KeyboardInterrupt) as error:
+                return "\n".join(wrapped(f"No advice. {error}"))
+
+        return answer
 
     def _advise(self, view: View) -> dict[str, Any]:
         return advice_at(*self._load(), view, self._seed, _HINT_DEALS)
 
     def _hint(self, view: View) -> str:
         advice = self._advice(view)
-        return "\n".join([*text.move_lines(advice), "", *wrapped(OPINION.format(short_name(advice["agent"])))])
+        return "\n".join([*text.move_lines(advice), "", *wrapped(*advice["notes"])])
 
     def _odds(self, view: View) -> str:
         advice = self._advice(view)
         return "\n".join(
-            [*wrapped(hand_in_words(advice["hand"]), text.odds_line(advice)), *text.range_lines(advice), ""]
+            [
+                *wrapped(hand_in_words(advice["hand"]), text.odds_line(advice), *advice["notes"][1:]),
+                *text.range_lines(advice),
+                "",
+            ]
         )
 
     def note(self, hand: int, view: View, move: int) -> None:

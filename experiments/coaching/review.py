@@ -53,6 +53,7 @@ def judge(agent: Agent, seed: int, played: Played) -> dict[str, Any]:
             fresh.play([best, move], opinion.each(times * opinion.effort.deals))
             if not (gap := fresh.lead(best, move)).margin / 2 < gap.value <= _CLEARLY * gap.margin:
                 break
+        opinion.values.take(fresh)
     mistake = gap.value > max(_CLEARLY * gap.margin, _LEAST_LOSS)
     verdict = {"move": move, "best": best if mistake else move, "loss_bb": gap.value if mistake else 0.0}
     verdict |= {"ci95": gap.bounds if mistake else None, "mistake": mistake}
@@ -79,14 +80,14 @@ def judge_all(
     return verdicts
 
 
-def _records(files: Files, most: int, left_out: Counter[str]) -> list[Record]:
+def _records(files: Files, most: int, left_out: Counter[str], notes: list[str]) -> list[Record]:
     readers = [read_hands(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]
     records: list[Record] = []
     for record in (record for reader in readers for record in reader):
         if record.status != "ok":
             left_out["could not be replayed; `omaha replay` says why"] += 1
         elif len(records) == most:
-            left_out["came after the limit, and perhaps more"] += 1
+            notes.append(f"It stopped after {most:,} hands; --hands sets their number.")
             break
         else:
             records.append(record)
@@ -135,14 +136,15 @@ def review(
 ) -> dict[str, Any]:
     """What `omaha review --json` prints for the first `hands` of some histories: see docs/understanding.md."""
     left_out, workers = Counter[str](), workers and whole(workers, "workers", 1, MAX_WORKERS)
-    if not (records := _records(files, whole(hands, "hands", 1, MAX_HANDS), left_out)):
+    stopped: list[str] = []
+    if not (records := _records(files, whole(hands, "hands", 1, MAX_HANDS), left_out, stopped)):
         raise ValueError("No hand of these files could be replayed; `omaha replay` says why.")
     player, (label, coach) = _choose_player(records, player), one_agent(agent)
     left_out["do not show the player's cards"] = sum(not _seats(record, player) for record in records)
     by_hand = [(record, own) for record in records if (own := list(_decisions(record, player)))]
     for rules in dict.fromkeys(own[0].view.rules for _, own in by_hand):
         check_can_play({label: coach}, rules.replace(free_fold=False))
-    notes = [OPINION.format(label), *caveats(label, coach)]
+    notes = [OPINION.format(label), *caveats(label, coach), *stopped]
     notes += [f"Left out: {count:,} hand{'s' * (count > 1)} that {why}." for why, count in left_out.items() if count]
     with progress_bar("Reviewing", progress, after=2) as update:
         verdicts = iter(

@@ -13,7 +13,7 @@ _MOST_GRIDS = 3
 def spot_line(spot: dict[str, Any]) -> str:
     hand, big_blind = spot["hand"], spot["big_blind"]
     cards = hand["hole"] + f" on {hand['board']}" * bool(hand["board"])
-    price = f", {spot['to_call'] / big_blind:,.1f} to call" * bool(spot["to_call"])
+    price = f", {spot['to_call'] / big_blind:,.1f} bb to call" * bool(spot["to_call"])
     return f"{spot['street'].capitalize()}, {spot['position']}: {cards}. Pot {spot['pot'] / big_blind:,.1f} bb{price}."
 
 
@@ -28,6 +28,12 @@ def move_lines(spot: dict[str, Any]) -> Iterator[str]:
     return table(["Move", "Probability", "Value in bb, with a fold as 0"], rows)
 
 
+def _headings(columns: list[str]) -> list[str]:
+    return (
+        ["share"] if columns == [LOW_CLASSES[-1]] else [own.replace("-", "-\n").replace(" ", "\n") for own in columns]
+    )
+
+
 def range_lines(spot: dict[str, Any]) -> Iterator[str]:
     """Of the seats that have acted: the others hold any cards."""
     for held in (acted := [own for own in spot["ranges"] if own["has_acted"]])[:_MOST_GRIDS]:
@@ -37,9 +43,7 @@ def range_lines(spot: dict[str, Any]) -> Iterator[str]:
             [row, *(percent(cells.get((row, column))) for column in columns)]
             for row in dict.fromkeys(row for row, _ in cells)
         )
-        yield from table(
-            [f"The {held['position']} holds", *(name.replace("-", "-\n").replace(" ", "\n") for name in columns)], rows
-        )
+        yield from table([f"The {held['position']} holds", *_headings(columns)], rows)
     if len(acted) > _MOST_GRIDS:
         yield from wrapped("", f"--json has the ranges of all {len(spot['ranges'])} other seats.")
 
@@ -57,7 +61,7 @@ def mistake_line(name: str, decision: dict[str, Any]) -> str:
     if not decision["mistake"]:
         return f"Hand {name}: {names[decision['move']]}. No other move is clearly better."
     loss = with_margin(decision["loss_bb"], decision["ci95"], ".2f")
-    return f"Hand {name}: {names[decision['move']]} loses {loss} bb beside {names[decision['best']]}."
+    return f"Hand {name}: {names[decision['move']]} loses {loss} bb compared with {names[decision['best']]}."
 
 
 def costliest(hands: list[dict[str, Any]]) -> list[tuple[str, dict[str, Any]]]:
@@ -77,8 +81,8 @@ def review_lines(review: dict[str, Any], top: int | None) -> Iterator[str]:
     )
     for number, (name, decision) in enumerate(decisions if top is None else mistakes[:top], 1):
         yield from wrapped("", "", f"{number}. {mistake_line(name, decision)}", spot_line(decision), indent="   ")
-        yield from wrapped(hand_in_words(decision["hand"]), odds_line(decision), indent="   ")
+        yield from wrapped(hand_in_words(decision["hand"]), odds_line(decision), *decision["notes"], indent="   ")
         yield from move_lines(decision)
         yield from range_lines(decision) if top is None else ()
     more = ["--all shows every decision, with the ranges."] * (top is not None)
-    yield from wrapped("", *review["notes"], "A loss is measured on more deals than the table of moves.", *more)
+    yield from wrapped("", *review["notes"], "Moves share their deals, so a loss is surer than the two values.", *more)

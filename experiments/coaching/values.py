@@ -52,6 +52,11 @@ class Values:
             self._totals[move] = self._totals.get(move, 0) + totals.get(move, np.zeros(len(weights)))
             self._weights[move] = self._weights.get(move, 0) + weights.sum(1)
 
+    def take(self, other: "Values") -> None:
+        """Its deals in place of these, for the moves that it has played."""
+        self._totals |= other._totals
+        self._weights |= other._weights
+
     def of(self, move: int) -> Mean:
         return mean_of(self._totals[move], self._weights[move])
 

@@ -21,6 +21,7 @@ _RIVALS = (12, 400)  # random hands to screen with, and to measure with
 _TOO_MANY_FOLDS = 0.05  # above what the price allows
 _HUGE = 10  # pots
 _MANY_SMALLEST = 0.25  # of the bets of a street
+_MANY_TINY = 0.02  # of all bets
 _OFTEN_PASSIVE = 0.05
 _CHANGED, _DRAWS = 0.05, 8  # the probability that moves with the suits' names
 
@@ -97,7 +98,7 @@ def overfolding(made: Decisions) -> Check:
         rows = facing.street == street
         excess = mean(facing.hand[rows], (facing.chances[:, 0] - allowed)[rows])
         folds, price = facing.chances[rows, 0].mean(), allowed[rows].mean()
-        words = f"{STREETS[street]}: {folds:.0%}, where the price allows {price:.0%}"
+        words = f"{STREETS[street]}: {folds:.0%}, where the price allows {price:.0%} ({rows.sum():,} bets)"
         spots.append({"spot": STREETS[street], "words": words, **excess})
         worst = max(worst, excess["ci95"][0] * (rows.sum() >= 30))
     rate = share(facing.hand, facing.move == FOLD)
@@ -138,7 +139,10 @@ def size_checks(made: Decisions, is_own: np.ndarray) -> Iterator[Check]:
     bets = able[(able.move > 0) & (able.bets == 0) & (able.street > 0)]
     check = _counted("smallest_bets", "Bets just one big blind", bets, bets.smallest, "bets")
     spots = _by_spot(bets, bets.smallest, np.array(STREETS)[bets.street], "bets")
-    yield check._replace(found=any(spot["ci95"][0] > _MANY_SMALLEST for spot in spots), spots=spots)
+    tiny = bets.smallest & (2 * bets.lift < bets.pot)  # in a limped pot, one big blind is a usual half-pot bet
+    often = any(spot["ci95"][0] > _MANY_SMALLEST for spot in spots) and bool(tiny.sum() > _MANY_TINY * len(bets))
+    words = f"{check.words} {tiny.sum():,} are under half the pot." if len(bets) else check.words
+    yield check._replace(found=often, spots=spots, words=words, examples=_examples(bets[tiny]))
 
 
 def suit_check(agent: Agent, view: View, hands: np.ndarray, rng: np.random.Generator) -> Check:

@@ -37,7 +37,7 @@ class Decisions(Columns):
     hole: np.ndarray
     board: np.ndarray
     live: np.ndarray
-    pot: np.ndarray
+    pot: np.ndarray  # without the part of a bet that the seat cannot call
     to_call: np.ndarray
     can_raise: np.ndarray
     fixed_size: np.ndarray  # as in limit
@@ -71,7 +71,7 @@ class Batch(NamedTuple):
     tables: Tables
     first_hand: int
     results: Results
-    decisions: Decisions
+    decisions: list[Decisions]
     answers: list[tuple[np.ndarray, ...]]  # of each call: its tables, their steps, and the moves and probabilities
     views: list[View]  # a few of the decisions
 
@@ -94,12 +94,18 @@ def answer(agent: Any, view: View, rng: np.random.Generator) -> tuple[np.ndarray
     return moves[:, None], np.ones((len(view), 1))
 
 
-def play(agent: Agent, against: Agent | None, rules: Rules, count: int, first_hand: int, seed: int) -> Batch:
-    """The agent takes every seat, or one at a table of the other. The button is random."""
+def seated(agent: Agent, against: Agent | None, tables: int, seats: int) -> Lineup:
+    """The agent takes every seat, or one at a table of the other."""
+    lineup = Lineup([agent, against or agent], tables, seats)
+    lineup.seated[:] = np.where((np.arange(seats) == 0) | (against is None), OWN, OTHER)
+    return lineup
+
+
+def play(lineup: Lineup, rules: Rules, count: int, first_hand: int, seed: int) -> Batch:
+    """One hand at each of the first `count` tables. The button is random."""
     tables, rng = Tables(rules, count, seed, None, copy=False, deal_on=False), np.random.default_rng(seed)
-    lineup, step = Lineup([agent, against or agent], count, rules.seats), tables.reset()
-    lineup.seated[:] = np.where((np.arange(rules.seats) == 0) | (against is None), OWN, OTHER)
-    position, saw_flop = tables.stats().position, np.zeros(lineup.seated.shape, bool)
+    step, is_own = tables.reset(), lineup.seated[:count] == OWN
+    position, saw_flop = tables.stats().position, np.zeros(is_own.shape, bool)
     parts, answers, views = [], list[tuple[np.ndarray, ...]](), []
     while len(rows := np.flatnonzero(step.seat >= 0)):
         made = np.zeros(count, np.int64)
@@ -114,13 +120,11 @@ def play(agent: Agent, against: Agent | None, rules: Rules, count: int, first_ha
                 answers.append((asked, parts[-1].step, moves, probs))
                 views.append(view[rng.random(len(view)) < 0.05])
         step = tables.play(made[rows], rows)
+    for row, seat in lineup.to_tell(np.arange(count)):
+        lineup.tell(row, seat, tables.hand(row))
     stats = tables.stats()
-    results = Results(
-        lineup.seated == OWN, position, stats.rewards, saw_flop | (stats.showdown > 0), stats.showdown > 0
-    )
-    if not parts:
-        raise ValueError("The forced bets leave it no decision to make: try larger stacks.")
-    return Batch(tables, first_hand, results, Decisions.joined(parts), answers, views)
+    results = Results(is_own, position, stats.rewards, saw_flop | (stats.showdown > 0), stats.showdown > 0)
+    return Batch(tables, first_hand, results, parts, answers, views)
 
 
 def _decisions(
@@ -140,7 +144,7 @@ def _decisions(
         hole=view.hole.astype(np.int8),
         board=view.board.astype(np.int8),
         live=others.sum(1) + 1,
-        pot=view.pot.copy(),
+        pot=view.pot - np.maximum(view.bets - level[:, None], 0).sum(1),
         to_call=view.to_call.copy(),
         can_raise=view.can_raise.copy(),
         fixed_size=view.betting == "limit",

@@ -12,13 +12,13 @@ import numpy as np
 
 from omaha_agents import Champion, blueprint_of
 from omaha_env import Agent, Rules, View, distinct_moves
-from omaha_env.game import check_rules, gives_probabilities
+from omaha_env.game import check_rules, gives_probabilities, has_memory
 from omaha_env.histories import HandLog
 from omaha_env.plumbing import seed_key, whole
 from omaha_experiments.coaching.policy import blaming, one_agent
 from omaha_experiments.entrants import check_can_play, describe, rules_for
 from omaha_experiments.profiles import audit, charts
-from omaha_experiments.profiles.playing import Batch, Decisions, Prober, Results, play
+from omaha_experiments.profiles.playing import Batch, Decisions, Prober, Results, play, seated
 from omaha_experiments.profiles.statistics import statistics
 from omaha_experiments.progress import progress_bar
 from omaha_experiments.report.page import write_profile
@@ -57,18 +57,22 @@ class _Table(NamedTuple):
     ) -> Played:
         """Batches grow, so that a slow agent stops near its time. Their seeds follow from their first hands."""
         batches, start, done = list[Batch](), time.monotonic(), 0
+        remembers = any(has_memory(entry[1]) for entry in (own, other) if entry)
+        largest = _FIRST_BATCH if remembers else _LARGEST_BATCH  # so that each copy plays many hands
+        lineup = seated(own[1], other[1] if other else None, largest, self.rules.seats)
         blamed = own[0] if other is None or isinstance(other[1], Prober) else f"{own[0]} or {other[0]}"
         with blaming(blamed), torch_threads(1), progress_bar(f"Playing {own[0]}", self.progress, after=2) as update:
-            while count := min(max(done, _FIRST_BATCH), _LARGEST_BATCH, hands - done):
+            while count := min(max(done, _FIRST_BATCH), largest, hands - done):
                 seed = seed_key(self.seed, f"profile {first + done}")
-                batches.append(play(own[1], other and other[1], self.rules, count, first + done, seed))
+                batches.append(play(lineup, self.rules, count, first + done, seed))
                 done, spent = done + count, time.monotonic() - start
                 update(max(done / hands, spent / seconds), f"{done:,} hands")
-                if spent * (1 + min(done, _LARGEST_BATCH) / done) > seconds:
+                if spent * (1 + min(done, largest) / done) > seconds:
                     break
         names = [own[0], *[(other or own)[0]] * (self.rules.seats - 1)]
-        decisions, results = [batch.decisions for batch in batches], [batch.results for batch in batches]
-        return Played(batches, Decisions.joined(decisions), Results.joined(results), names)
+        if not (decisions := [part for batch in batches for part in batch.decisions]):
+            raise ValueError(f"The forced bets leave {own[0]} no decision to make: try larger stacks.")
+        return Played(batches, Decisions.joined(decisions), Results.joined([own.results for own in batches]), names)
 
 
 def _find(played: list[Played], number: int) -> tuple[Played, Batch, int]:
@@ -123,6 +127,11 @@ def _notes(entries: list[tuple[str, Agent]], rules: Rules) -> list[str]:
     notes += [f"{entries[0][0]} gives no probabilities, so its moves are counted."] * (
         not gives_probabilities(entries[0][1])
     )
+    notes += [
+        f"{label} has memory: each seat at {_FIRST_BATCH} tables has its own copy."
+        for label, own in entries
+        if has_memory(own)
+    ]
     return notes + ["These are single hands: the session of the rules plays no part."] * (rules.session is not None)
 
 
@@ -139,6 +148,7 @@ def profile(
     *,
     beside: Any = None,
     against: Any = None,
+    seconds: float | None = None,
     out: str | os.PathLike[str] | None = None,
     log: str | os.PathLike[str] | None = None,
     progress: bool = False,
@@ -146,6 +156,7 @@ def profile(
     """What `omaha profile --json` prints. `out` is a folder for profile.html. docs/understanding.md describes both.
 
     The agent plays itself, or one seat at a table of `against`. `beside` is another whose statistics are shown too.
+    Play stops after about `seconds`: by default 30, or with `hands` never.
     """
     own, (second, other) = (
         one_agent(agent),
@@ -161,7 +172,7 @@ def profile(
     check_can_play(dict(entries), table.rules)
     if (folder := None if out is None else Path(out).expanduser()) is not None:
         folder.mkdir(parents=True, exist_ok=True)
-    seconds = _SECONDS / (1 + bool(second)) if hands is None else math.inf
+    seconds = (seconds or (_SECONDS if hands is None else math.inf)) / (1 + bool(second))
     with contextlib.nullcontext() if log is None else HandLog(Path(log).expanduser()) as hand_log:
         played = table.play(own, other, wanted, seconds)
         if hand_log is not None:

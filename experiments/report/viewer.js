@@ -43,7 +43,7 @@ function drawSeat(seat, number, now) {
   const angle = Math.PI / 2 + 2 * Math.PI * number / hand.seats.length;
   const over = now === hand.end;
   const status = over ? signed(seat.payoff) : now.bets[number] ? `bet ${chips(now.bets[number])}` : "";
-  const element = make("div", "seat", make("bdi", "name", seat.name), cards(words(seat.cards)));
+  const element = make("div", "seat", make("span", "name", `${number + 1}. `, make("bdi", "", seat.name)), cards(words(seat.cards)));
   element.append(make("span", "stack", chips(now.stacks[number]), " ", make("b", "", status)));
   if (number === hand.button) element.append(make("span", "dealer", "D"));
   element.classList.toggle("acts", now.seat === number);
@@ -68,7 +68,7 @@ function drawOption([name, chance, taken]) {
 }
 
 function outcome() {
-  const lines = hand.seats.map((seat, number) => make("li", "", make("bdi", "", who(number)), `${seat.shows}  ${signed(seat.payoff)}`));
+  const lines = hand.seats.map((seat, number) => make("li", "", make("bdi", "", who(number)), make("span", "", seat.shows), make("b", "", signed(seat.payoff))));
   return lines.filter((_, number) => hand.seats[number].shows || hand.seats[number].payoff > 0);
 }
 

@@ -7,7 +7,7 @@ from omaha_env.analysis.learned_luck import LearnedLuck
 from omaha_env.analysis.luck import showdown_shares
 from omaha_env.analysis.made_hands import HIGH_CLASSES, LOW_CLASSES, hand_classes
 from omaha_env.analysis.range_showdown import RangeShowdown
-from omaha_env.analysis.reach import earlier_decisions, probabilities_with, reach_probabilities
+from omaha_env.analysis.reach import earlier_decisions, likelihoods, probabilities_with, reach_probabilities
 from omaha_env.analysis.solver.cfr import RiverCFR
 from omaha_env.analysis.solver.payoffs import BucketPayoffs, HandPayoffs, alike_cards
 from omaha_env.analysis.solver.solution import RiverDecision, RiverSolution
@@ -39,6 +39,7 @@ __all__ = [
     "estimate_equity",
     "hand_classes",
     "largest_useful_raise",
+    "likelihoods",
     "made_hand_features",
     "probabilities_with",
     "reach_probabilities",

@@ -14,8 +14,10 @@ from omaha_env.engine.state import records
 from omaha_env.game.cards import card_set, refuse_repeats
 
 _AT_ONCE = 250_000  # Python hears Ctrl-C only between kernel calls
-_MOST_TRIES = 10  # times the samples, for ranges that seldom fit together
-_LEAST_TRIES = 1_000_000
+_SELDOM, _TRIAL = 0.02, 50_000  # ranges that fit together less often in so many deals are sampled by Markov chains
+_GROUPS, _CHAINS, _T95 = 16, 128, 2.131  # independent groups of chains, and Student's t for them
+_MOST_BLOCKED = 20_825  # the hands that hold one card: no larger two ranges can always collide
+_BURN_IN, _SWEEPS, _MOST_ROUNDS = 1500, 20, 100
 
 
 class Deal:
@@ -29,6 +31,7 @@ class Deal:
         self.deck = np.array([card for card in range(52) if card not in seen], np.int64)
         self.cards = np.zeros(5 + 4 * len(holes), np.int64)
         self.hi_lo, self.tallies = hi_lo, records(runouts.Tally, len(holes))
+        self.margins: np.ndarray | None = None  # of the equities, where the run-outs are not independent
         self.ranges = {
             hand: without_cards(hole, seen, f"Range {hand + 1}", "that is known to be elsewhere")
             for hand, hole in enumerate(holes)
@@ -67,7 +70,7 @@ class Deal:
         return self.runouts
 
     def sample(self, samples: int, key: int) -> int:
-        """Tally random run-outs. Returns how many, which may be fewer if the ranges seldom fit together."""
+        """Tally random run-outs. Returns how many, which differs if the ranges seldom fit together."""
         if self.ranges:
             return self._sample_with_ranges(samples, np.random.default_rng(key))
         for start in range(0, samples, _AT_ONCE):
@@ -87,31 +90,77 @@ class Deal:
             runouts.count_with_ranges(rank_tables(), *known, drawn, self.runouts, self.hi_lo, self.tallies)
             dealt += len(drawn) * self.runouts
         if not dealt:
-            raise self._refusal("cannot be dealt together: they need the same cards")
+            self._check_pairs()
+            raise ValueError("The ranges cannot be dealt together: they need the same cards.")
         return dealt
+
+    def _tally(self, drawn: np.ndarray, rng: np.random.Generator, tallies: np.ndarray) -> None:
+        known, key = (
+            (self.cards, self.places, card_set(self.deck.tolist()), self._starts),
+            rng.integers(2**63, dtype=np.uint64),
+        )
+        runouts.sample_with_ranges(rank_tables(), *known, np.ascontiguousarray(drawn), key, self.hi_lo, tallies)
+
+    def _draw(self, count: int, rng: np.random.Generator) -> list[np.ndarray]:
+        """From each range by itself."""
+        return [
+            rng.permutation(card_sets(own.holes).repeat(rng.multinomial(count, own.weights / own.weights.sum())))
+            for own in self.ranges.values()
+        ]
 
     def _sample_with_ranges(self, samples: int, rng: np.random.Generator) -> int:
         """All the hands are drawn again if any two collide, which gives each deal its true chance."""
-        ranges = [(card_sets(own.holes), own.weights / own.weights.sum()) for own in self.ranges.values()]
-        tried = dealt = 0
-        while dealt < samples and tried < max(_MOST_TRIES * samples, _LEAST_TRIES):
-            some = min(_AT_ONCE, max(samples, tried))
-            drawn = _apart([rng.permutation(sets.repeat(rng.multinomial(some, shares))) for sets, shares in ranges])
-            drawn, key = drawn[: samples - dealt], rng.integers(2**63, dtype=np.uint64)
-            known = self.cards, self.places, card_set(self.deck.tolist()), self._starts
-            runouts.sample_with_ranges(rank_tables(), *known, drawn, key, self.hi_lo, self.tallies)
-            tried, dealt = tried + some, dealt + len(drawn)
-            if not dealt and tried >= _LEAST_TRIES:
-                raise self._refusal(f"could not be dealt together in {tried:,} tries: they need the same cards")
-        return dealt
+        if (fitting := len(_apart(self._draw(_TRIAL, rng))) / _TRIAL) < _SELDOM:
+            return self._sample_by_chains(samples, rng)
+        dealt = 0
+        while dealt < samples:
+            drawn = _apart(self._draw(min(_AT_ONCE, int(1.1 * (samples - dealt) / fitting) + 16), rng))[
+                : samples - dealt
+            ]
+            self._tally(drawn, rng, self.tallies)
+            dealt += len(drawn)
+        return samples
 
-    def _refusal(self, otherwise: str) -> ValueError:
+    def _sample_by_chains(self, samples: int, rng: np.random.Generator) -> int:
+        """Metropolis: each hand in turn is drawn anew, and kept if it fits. One that does not fit wanders."""
+        self._check_pairs()
+        pools, count = np.array(self._draw(4 * _AT_ONCE, rng)), _GROUPS * _CHAINS
+        hands, tallies = (
+            pools[:, :count].copy(),
+            records(runouts.Tally, _GROUPS * len(self.tallies)).reshape(_GROUPS, -1),
+        )
+
+        def sweep(times: int) -> None:
+            for starts in rng.integers(pools.shape[1] - count, size=(times, len(pools))):
+                for hand, start in enumerate(starts):
+                    others, new = np.bitwise_or.reduce(np.delete(hands, hand, 0)), pools[hand, start : start + count]
+                    np.copyto(
+                        hands[hand],
+                        new,
+                        where=(new & others == 0) | (hands[hand] & others != 0) & (rng.random(count) < 0.02),
+                    )
+
+        sweep(_BURN_IN)
+        dealt = np.zeros(_GROUPS, int)
+        for _ in range(min(-(-samples // count), _MOST_ROUNDS)):
+            sweep(_SWEEPS)
+            for group, chains in enumerate(np.split(hands, _GROUPS, axis=1)):
+                self._tally(drawn := _apart(list(chains)), rng, tallies[group])
+                dealt[group] += len(drawn)
+        if not dealt.all():
+            raise ValueError("The ranges cannot be dealt together, or too seldom to be sampled.")
+        for name in tallies.dtype.names or ():
+            self.tallies[name] = tallies[name].sum(0)
+        self.margins = _T95 * (tallies["won"] / runouts.POT / dealt[:, None]).std(0, ddof=1) / _GROUPS**0.5
+        return int(dealt.sum())
+
+    def _check_pairs(self) -> None:
         for one, other in itertools.combinations(self.ranges, 2):
-            if not can_meet(self.ranges[one], self.ranges[other]):
-                return ValueError(
+            is_narrow = min(len(self.ranges[one]), len(self.ranges[other])) <= _MOST_BLOCKED
+            if is_narrow and not can_meet(self.ranges[one], self.ranges[other]):
+                raise ValueError(
                     f"Ranges {one + 1} and {other + 1} cannot be dealt together: they need the same cards."
                 )
-        return ValueError(f"The ranges {otherwise}.")
 
 
 def _apart(sets: list[np.ndarray]) -> np.ndarray:

@@ -3,14 +3,14 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from omaha_env.analysis.dealing import Deal
 from omaha_env.analysis.holes import known_cards
-from omaha_env.analysis.ranges import Range, as_hand
+from omaha_env.analysis.ranges import Range, as_hand, named_range
 from omaha_env.engine.equity.runouts import POT
 from omaha_env.engine.state import MAX_SEATS, NO_CARD
 from omaha_env.game.cards import Cards, format_cards, parse_cards
@@ -75,7 +75,7 @@ def equity(
     (820, 500, 0.796)
     """
     hands, split = _listed(hands), one_of(split, SPLITS, "split")
-    holes = [_read_hand(hand, split) for hand in hands]
+    holes = [_read_hand(hand, split, f"Range {number}") for number, hand in enumerate(hands, 1)]
     board, dead = ([] if cards is None else parse_cards(cards) for cards in (board, dead))
     samples, key = whole(samples, "samples", 1, MAX_SAMPLES), seed_key(seed, "equity")
     deal = Deal(holes, board, dead, hi_lo=split == "hi-lo")
@@ -84,6 +84,11 @@ def equity(
     results = [
         _hand_odds(*own, runouts, exact) for own in zip(map(_as_text, hands, holes), sizes, deal.tallies, strict=True)
     ]
+    if deal.margins is not None:
+        results = [
+            replace(own, ci95=(max(own.equity - m, 0), min(own.equity + m, 1)))
+            for own, m in zip(results, deal.margins.tolist(), strict=True)
+        ]
     return Odds(runouts, exact, split, format_cards(board), format_cards(dead), results)
 
 
@@ -94,15 +99,15 @@ def _listed(hands: Any) -> Sequence[Any]:
     if not 2 <= len(hands) <= MAX_SEATS:
         raise ValueError(f"Equity is for 2 to {MAX_SEATS} hands, not {len(hands)}. An unknown hand is 'random'.")
     singles = "".join("x" if isinstance(hand, str) and _ONE_CARD.fullmatch(hand) else " " for hand in hands)
-    if "xxxx" in singles:  # as from a shell, without quotes
-        raise ValueError("Give each hand in one piece, such as AsKhQsJh or 'As Kh Qs Jh'.")
+    if "xx" in singles:  # as from a shell, without quotes
+        raise ValueError("Give each hand in one piece, such as AsKhQsJh or 'As Kh Qs Jh'. Any with one card is 'As*'.")
     return hands
 
 
-def _read_hand(hand: Any, split: str) -> list[int] | Range:
+def _read_hand(hand: Any, split: str, name: str) -> list[int] | Range:
     if not isinstance(hand, str):
         return hand if isinstance(hand, Range) else known_cards(hand)
-    return Range(hand, split=split) if (known := as_hand(hand)) is None else known
+    return named_range(hand, split, name) if (known := as_hand(hand)) is None else known
 
 
 def _as_text(given: Any, hole: list[int] | Range) -> str:

@@ -1,5 +1,6 @@
 """The hands that a seat may hold, and how likely each is."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from omaha_env.game.rules import SPLITS
 from omaha_env.game.view import View, checked
 from omaha_env.plumbing import brief, one_of, own_integers, whole
 
+_READS_TWO_WAYS = re.compile(r"\w{4}\s*[,-]\s*\w{4}|[\])]\W*[\[(]")
 _POT = 4  # leaves no odd chips
 
 
@@ -95,17 +97,29 @@ class Range:
 
 
 def as_hand(text: str) -> list[int] | None:
-    """The known cards, if the text is one hand, or None if it can only be a range."""
+    """The known cards, if the text is one hand on one line, or None if it can only be a range."""
+    bare = re.sub(r"#.*", "", text).strip()
     try:
-        return known_cards(text)
+        return None if re.search(r"[\r\n]", bare) else known_cards(bare)
     except ValueError:
-        if "?" in text.partition("#")[0]:
+        if "?" in bare:
             raise
         return None
 
 
+def named_range(text: Any, split: str, name: str) -> Range:
+    """Among several, a message must say which."""
+    try:
+        return Range(text, split=split)
+    except ValueError as error:
+        raise ValueError(re.sub(r"^The range", name, str(error))) from None
+
+
 def _read_text(text: str, split: str) -> tuple[np.ndarray, np.ndarray]:
     if (known := as_hand(text)) is not None:
+        if len(known) == 4 and _READS_TWO_WAYS.search(re.sub(r"#.*", "", text)):
+            hand = format_cards(known, "")
+            raise ValueError(f"The range {brief(text)} could be the one hand {hand}. Write that, or else *:(...).")
         text = format_cards(known, "") or "*"
     if not len(rows := np.flatnonzero(weights := weights_of(text, split))):
         raise ValueError(f"The range {brief(text)} is empty: no hand fits it.")

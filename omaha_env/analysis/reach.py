@@ -33,6 +33,19 @@ def probabilities_with(agent: Agent, view: View, rows: Any, holes: Any) -> tuple
     return moves, probs
 
 
+def likelihoods(moves: np.ndarray, probs: np.ndarray, move: int) -> np.ndarray:
+    """From an agent's probabilities for many hands at one spot, how likely each hand is to make a move.
+
+    A raise of a size that no hand makes counts as the sizes on either side of it, each by its nearness.
+    """
+    exactly = np.einsum("rk,rk->r", probs, moves == move)
+    if move < 0 or exactly.any() or not len(sizes := np.unique(moves[(moves > 0) & (probs > 0)])):
+        return exactly
+    below, above = sizes[max(sizes.searchsorted(move) - 1, 0)], sizes[min(sizes.searchsorted(move), len(sizes) - 1)]
+    upper = (move - below) / (above - below) if above > below else 1.0
+    return np.einsum("rk,rk->r", probs, upper * (moves == above) + (1 - upper) * (moves == below))
+
+
 def earlier_decisions(view: View) -> View:
     """For a view of one row: the table before each move of its history, and then as it is. Hole cards mean nothing."""
     if len(checked(view)[0]) != 1:

@@ -77,6 +77,9 @@ def test_counts(text, count):
         ("As,2s,Kh,Qh", "As2sKhQh"),
         ("As2s??", "As2s"),
         ("Random", "*"),
+        ("As,2s,Kh,Qh # mine", "As2sKhQh"),
+        ("As2s\nAh2h", "*:(As2s,Ah2h)"),
+        ("AA,\nKK,\n", "AA,KK"),
     ],
 )
 def test_two_ways_to_write_one_range(text, same):
@@ -85,7 +88,7 @@ def test_two_ways_to_write_one_range(text, same):
 
 def fits(hole, cards):
     """Tries every order of the hand. `cards` are (rank, suit): each a letter, a variable, * or a list of ranks."""
-    named = [{card[part] for card in cards if isinstance(card[part], str)} for part in (0, 1)]
+    named = [{card[part] for card in cards if isinstance(card[0], str)} for part in (0, 1)]
 
     def in_order(order):
         for part, letters in enumerate((RANKS, SUITS)):
@@ -121,7 +124,10 @@ CARDS = st.tuples(
     st.sampled_from("AK23T*RN") | st.lists(st.sampled_from(RANKS), min_size=1, max_size=5), st.sampled_from("***shxyz")
 )
 TERMS = st.lists(CARDS, min_size=1, max_size=4).filter(
-    lambda cards: all(cards.count(card) == 1 for card in cards if card[0] in list(RANKS) and card[1] in SUITS)
+    lambda cards: (
+        all(cards.count(card) == 1 for card in cards if card[0] in list(RANKS) and card[1] in SUITS)
+        and ("N" not in (ranks := [card[0] for card in cards]) or "R" in ranks)
+    )
 )
 RANGES = st.recursive(
     TERMS.map(term), lambda own: st.tuples(own, st.sampled_from(",:!"), own).map(joined), max_leaves=4
@@ -155,9 +161,12 @@ def test_a_percentage_follows_the_split(split, best, not_best):
 @pytest.mark.parametrize(
     ("text", "place", "why"),
     [
-        ("", 1, "should come here"),
         ("AA,", 4, "should come here"),
-        ("AA KK QQ", 1, "more than four cards"),
+        ("AAKKQQ", 1, "more than four cards"),
+        ("AA KK", 1, "one hand or two"),
+        ("A2,AAds", 4, "double-suited"),
+        ("any", 1, "Any hand is"),
+        ("[A-5]", 2, "ace low"),
         ("AA;KK", 3, "no part of the notation"),
         ("(AA,KK", 1, "not closed"),
         ("AA)", 3, "closes nothing"),
@@ -191,7 +200,14 @@ def test_a_mistake_is_pointed_at(text, place, why):
 
 
 def test_what_is_empty_or_too_long_is_refused():
-    for text, why in (("AA!A", "is empty"), ("AA@0", "is empty"), ("AA," * 10**6, "at most 200,000 characters")):
+    for text, why in (
+        ("AA!A", "is empty"),
+        ("AA@0", "is empty"),
+        (" # none\n", "is empty"),
+        ("As2s,Ah2h", "could be the one hand"),
+        ("AsKs-QsJs", "could be the one hand"),
+        ("AA," * 10**6, "at most 200,000 characters"),
+    ):
         with pytest.raises(ValueError, match=why):
             Range(text)
     with pytest.raises(ValueError, match=re.escape("line 3, character 2")):
@@ -233,3 +249,12 @@ def test_the_equity_of_ranges_is_the_mean_over_their_deals():
 def test_a_range_agrees_with_unknown_cards():
     spot = {"board": "4c7d8h2dQs", "dead": "3c"}
     assert equity(["As2s", "KcKd?Th"], **spot).hands[1].shares == equity(["As2s??", "KcKd?Th"], **spot).hands[1].shares
+
+
+def test_ranges_that_seldom_fit_together_are_sampled_by_chains(monkeypatch):
+    ranges = ["10%", "A2", "KK, 23", "20%"]
+    plain = equity(ranges, samples=30_000, seed=0).hands
+    monkeypatch.setattr("omaha_env.analysis.dealing._SELDOM", 2)
+    for one, other in zip(plain, equity(ranges, samples=60_000, seed=0).hands, strict=True):
+        assert abs(one.equity - other.equity) < one.ci95[1] - one.equity + other.ci95[1] - other.equity < 0.015
+    assert all(abs(hand.equity - 1 / 6) < 0.02 for hand in equity(["10%"] * 6, samples=10_000, seed=0).hands)

@@ -89,6 +89,11 @@ def test_values_and_exploitability_are_those_of_real_hands(betting, board):
         for hole in ("As2s5hKh", "Ah2c6dQs")
     ]
     solution = solve_river(*ranges, board, 64, (400, 300), betting, bet_sizes=[0.5, "all-in"], cap=2, target=3)
+    meet = [
+        [any({*one}.isdisjoint(other) for other in rival.holes) for one in own.holes]
+        for own, rival in (ranges, ranges[::-1])
+    ]
+    ranges = [Range(own.holes[rows], own.weights[rows]) for own, rows in zip(ranges, meet, strict=True)]
     rules = Rules(betting, first_street="river", ante=32, board=board, cap=2)
     deals = [
         [None if {*one} & {*other} else Hand(rules, [432, 332], 1, [one, other]) for other in ranges[1].holes.tolist()]
@@ -144,6 +149,9 @@ def test_folded_chips_are_paid_as_the_engine_pays_them():
         ({"bet_sizes": [0.1, 0.2, 0.3, 0.4], "cap": 9}, "more than 5,000 nodes"),
         ({"first": "*", "bet_sizes": [0.1, 0.2, 0.3, 0.4], "cap": 4}, "too large"),
         ({"bet_sizes": [float("nan")]}, "bet_sizes must"),
+        ({"bet_sizes": [33, 66]}, "33 is too large"),
+        ({"second": "KK,,"}, "The second range cannot be read"),
+        ({"first": "As2s@100, 7c7d6c6d@0.001", "second": "As@100, KhKc2h2c@0.001"}, "hardly be dealt"),
         ({"bet_sizes": ["huge"]}, "bet size"),
         ({"betting": "mixed"}, "betting cannot"),
         ({"stack": 0}, "stack must"),
@@ -171,3 +179,9 @@ def test_what_cannot_be_solved_is_refused(changes, message):
 def test_classes_of_hands(hole, board, classes):
     high, low = hand_classes(parse_cards(hole), parse_cards(board))
     assert (HIGH_CLASSES[high], LOW_CLASSES[low]) == classes
+
+
+@pytest.mark.parametrize("second", ["As, KhKc2h2c", "As@100, KhKc2h2c@0.001"])
+def test_hands_that_can_never_be_dealt_change_nothing(second):
+    alone, among = (solve_river("As2s", own, LOW, 100, 400, bet_sizes=[1], cap=2) for own in ("KhKc2h2c", second))
+    assert among.reached and among.values == pytest.approx(alone.values)

@@ -99,7 +99,9 @@ def test_probabilities_are_estimated_where_there_are_none(kind):
 
 
 def test_a_move_that_the_agent_never_makes_is_noted():
-    assert "with no cards" in " ".join(advise("As2s9c9d", moves="raise 25", agent="call", deals=64)["notes"])
+    assert "never makes one of the earlier moves" in " ".join(
+        advise("As2s9c9d", moves="raise 25", agent="call", deals=64)["notes"]
+    )
 
 
 def test_the_command(omaha):
@@ -201,3 +203,27 @@ def test_search_advises_on_the_river():
     agent = load("rules+search")
     advice = advise("As2sKhKc", BOARD, f"{TO_THE_RIVER}, bet 30", agent, deals=256)
     assert by_move(advice)[FOLD]["probability"] < 1e-3 and agent.solves <= 4
+
+
+def test_a_size_between_the_agents_own_is_read_as_those():
+    def equity_after(bet):
+        advice = advise("KcJd7c6d", "Ks9d4c2hTh", f"{TO_THE_RIVER}, bet {bet}", "champion-v0", deals=512)
+        return advice["equity"]["share"], "nearest" in " ".join(advice["notes"])
+
+    (usual, noted), (other, also_noted) = equity_after(60), equity_after(59)
+    assert abs(usual - other) < 0.03 and (noted, also_noted) == (False, True)
+
+
+class BetsOnlyQuads:
+    def act(self, view, rng):
+        return np.where((view.street == 3) & ((view.hole // 4 == 7).sum(1) == 2), view.max_raise, CALL)
+
+
+def test_a_very_narrow_range_is_not_mistaken_for_any_cards(tmp_path):
+    with HandLog(tmp_path / "fold.phhs") as log:
+        log.write(played(["KcKd7c7d", "9h9s2c2d"], [CALL] * 6 + [20, FOLD], "9c9dKsQhTh"), ["me", "rival"])
+    for seed in range(12):
+        [hand] = review(tmp_path / "fold.phhs", "me", BetsOnlyQuads(), seed=seed)["hands"]
+        assert [(own["mistake"], own["equity"]["share"]) for own in hand["decisions"] if own["move"] == FOLD] == [
+            (False, 0)
+        ]

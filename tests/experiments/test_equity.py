@@ -48,7 +48,7 @@ def test_a_sample_has_an_interval_and_follows_its_seed(omaha):
         (["AsKhQsJh", "AsKd5d7h"], "As is given twice"),
         (["AsKhQsJh", "AsKx??"], "is not a card"),
         (["AAA", "AA"], "Ranges 1 and 2 cannot be dealt together"),
-        (["AA", "AA", "AA"], "could not be dealt together"),
+        (["AA", "AA", "AA"], "cannot be dealt together, or too seldom"),
         (["AsKhQsJh", "As"], "Range 2 is empty"),
         (["AsKhQsJh", "random", "--samples", "-1"], "samples must be"),
     ],

@@ -268,3 +268,9 @@ def test_the_end_gives_the_result_without_luck_and_three_mistakes(omaha):
     out = omaha("play", "call", "--coach", "none", "--seed", 1, "--hands", 6, "--betting", "no-limit", typed=SHOVES).out
     earned = float(re.search(r"your result is (\S+) big", out)[1])
     assert abs(earned) < abs(final_score(out)["you"] / 10) / 2
+
+
+def test_a_coach_that_fails_costs_no_hand(omaha):
+    Path("coach.py").write_text("def decide(decision):\n    raise KeyError('lost')\n")
+    out = omaha("play", "call", "--coach", "coach.py", "--hands", 1, typed="hint\n" + CALLS).out
+    assert "No advice. The agent coach.py failed" in out and len(saved()) == 1

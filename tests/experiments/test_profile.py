@@ -2,10 +2,12 @@ import json
 import tomllib
 from collections import Counter
 
+import numpy as np
 import pytest
 
-from omaha_env import Rules
+from omaha_env import CALL, Rules
 from omaha_experiments import profile, run
+from omaha_experiments.profiles.playing import play, seated
 from tests.experiments.leaky_bots import Leaky, Remembering, Silent, Sound
 
 LEAKS = (
@@ -117,7 +119,7 @@ def test_the_charts_show_what_it_does_by_class():
 def test_any_agent_has_a_profile(kind):
     found = profile(kind("random"), Rules("mixed", seats=3, session="cash"), 60)
     assert found["statistics"]["button"]["vpip"]["ci95"][0] > 0.3 and "minds_suits" not in leaks_of(found)
-    assert len(found["notes"]) == 2
+    assert len(found["notes"]) == 2 + (kind is Remembering)
 
 
 def test_the_command(omaha, tmp_path):
@@ -140,3 +142,21 @@ def test_a_runs_report_links_to_its_profile(tmp_path):
     report = (tmp_path / "report.html").read_text("utf-8")
     assert 'href="profile.html"' in report and 'id="viewer"' in report
     assert "How trained plays" in (tmp_path / "profile.html").read_text("utf-8")
+
+
+def test_an_agent_with_memory_is_told_of_its_hands():
+    class RaisesLater(Remembering):
+        def act(self, view, rng):
+            return view.min_raise if hasattr(self, "last") and view.street[0] == 0 else np.array([CALL])
+
+    assert profile(RaisesLater("call"), Rules("limit"), 64)["statistics"]["all"]["pfr"]["value"] == 0.75
+
+
+def test_the_price_leaves_out_what_a_short_stack_cannot_call():
+    class Shoves(Sound):
+        def moves(self, view):
+            return np.where(view.street == 1, view.max_raise, CALL)
+
+    rules = Rules("no-limit", min_stack=200)
+    made = play(seated(Shoves(), None, 50, 2), rules, 50, 0, 0).decisions[-1]
+    assert len(made) and (made.pot - made.to_call == 20).all()

@@ -114,6 +114,8 @@ def test_an_early_attack_on_search_is_scored_against_search():
     plain, searching = (RolloutWithRiver(load(name), TURN).play(24, 0).won for name in ("call", "call+search"))
     results = exploit("call+search", TURN, methods="rollout+river", hands=128, local_hands=4)
     assert [attack["method"] for attack in results["attacks"]] == ["river-best-response", "rollout+river"]
+    with pytest.raises(ValueError, match="a solve for every deal"):
+        exploit("call+search", methods="rollout")
     assert 100 * (plain - searching) / 24 > 10
 
 

@@ -50,7 +50,7 @@ def opened(browser, path, width):
 def test_it_fits_and_names_stay_text(browser, pages, name, width):
     with opened(browser, pages[name], width) as page:
         assert page.evaluate("document.documentElement.scrollWidth") <= width
-        assert NAME in page.locator(".seat .name").all_text_contents()
+        assert NAME in page.locator(".seat bdi").all_text_contents()
         boxes = [seat.bounding_box() for seat in page.locator(".seat, .middle .card").all()]
         assert all(0 <= box["x"] <= width - box["width"] for box in boxes)
         for place, one in enumerate(boxes):

@@ -23,6 +23,13 @@ _MACROS = {
     "w": "a2345",
 }
 _MACRO = re.compile(rf"\$(?!np|nt)[{''.join(_MACROS)}]")
+_BARE = f"(?:10|[{_RANKS}])"
+_LOOKALIKES = {  # of other notations, which this one would read otherwise than they are meant
+    re.compile(rf"{_BARE}{{2,4}}[ds]s(?!\w)"): "for double-suited write AA$ds, and for single-suited AA$ss.",
+    re.compile(rf"{_BARE}{{2}}\s+{_BARE}{{2}}(?!\w)"): "is this one hand or two? Drop the space, or write a comma.",
+    re.compile(r"(?:a ?- ?[3-8]|[3-8] ?- ?a)(?!\w)"): "is the ace low? Write $W, $L or [A,2-5] if so, and else [5+].",
+    re.compile(r"rand"): "any hand is *.",
+}
 _OF_RANK = {rank: 15 << 4 * place for place, rank in enumerate(_RANKS)}
 _OF_SUIT = {suit: sum(1 << 4 * rank + place for rank in range(13)) for place, suit in enumerate(SUITS)}
 DECK = sum(_OF_RANK.values())
@@ -66,8 +73,8 @@ def read_patterns(scanner: Scanner, most: int) -> list[Pattern] | None:
     if not (plain or lists):
         raise scanner.mistake("a hand such as AA, A2xx or 20% should come here.")
     letters = {card.rank for runs in (plain, *lists) for run in runs for card in run}
-    if "o" in letters and "r" not in letters:
-        raise scanner.mistake("O is a rank other than R. For two suits that differ, write AxKy.", start)
+    if letters & {*_RANK_VARIABLES} and "r" not in letters:
+        raise scanner.mistake("O, N and P are ranks other than R. Any hand is *, and offsuit is AxKy.", start)
     choices = [_merged(runs) for runs in lists]
     if max(len(plain), 1) * math.prod(map(len, choices)) > most:
         return None
@@ -76,6 +83,9 @@ def read_patterns(scanner: Scanner, most: int) -> list[Pattern] | None:
 
 def _read_run(scanner: Scanner) -> Run:
     run: list[Card] = []
+    for lookalike, why in _LOOKALIKES.items():
+        if scanner.sees(lookalike):
+            raise scanner.mistake(why)
     while scanner.sees(_CARD) and len(run) < 5:
         rank, place = scanner.take(_RANK).replace("10", "t"), scanner.place
         if rank and scanner.after_space and scanner.sees(_SUIT):

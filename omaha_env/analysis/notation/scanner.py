@@ -28,6 +28,10 @@ class Scanner:
             raise ValueError(f"A range has at most {MAX_LENGTH:,} characters, not {len(text):,}.")
         bare = re.sub(r"#[^\r\n]*", lambda comment: " " * len(comment[0]), text.translate(_TIDY))
         self._typed, self._text, self.place = text, re.sub(r"\s+", _join_lines, bare), 0
+        if "\n" in bare.strip():  # a list with a comma at the end of every line
+            self._text = self._text.rstrip().removesuffix(",")
+        if not self._text.strip():
+            raise ValueError("The range is empty: it names no hands.")
         self._skip(0)
 
     def _skip(self, place: int) -> None:

@@ -46,6 +46,7 @@ class RiverDecision:
     """(hands, moves)."""
     move_values: np.ndarray
     """(hands, moves): the chips that it ends with, less those that it has now. NaN if it can meet no rival hand."""
+    split: str
     classes: tuple[np.ndarray, np.ndarray]
     """Each hand's place in `HIGH_CLASSES` and in `LOW_CLASSES`."""
 
@@ -79,7 +80,7 @@ class RiverDecision:
 
     def by_hand(self, hands: Range | str = "*") -> list[dict[str, Any]]:
         """The same for each of these hands that is in the range, with its `cards`, from the most valuable down."""
-        wanted, values = hands if isinstance(hands, Range) else Range(hands), self.values
+        wanted, values = hands if isinstance(hands, Range) else Range(hands, split=self.split), self.values
         rows = np.flatnonzero(np.isin(card_sets(self.holes), card_sets(wanted.holes)))
         return [
             {"cards": format_cards(self.holes[row, ::-1])}
@@ -152,7 +153,8 @@ class RiverSolution:
             known = next(tuple(line[:end]) for end in range(len(line), -1, -1) if tuple(line[:end]) in self._nodes)
             raise ValueError(
                 f"There is no decision after {brief(list(line))}. The moves after {list(known)} are "
-                f"{[self._moves[child] for child in self._solver.tree.children(self._nodes[known])]}."
+                f"{[self._moves[child] for child in self._solver.tree.children(self._nodes[known])]}, "
+                f"where {CALL} is CALL and {FOLD} is FOLD."
             )
         solver, tree = self._solver, self._solver.tree
         player, children, view = int(tree.players[node]), list(tree.children(node)), tree.view[node]
@@ -176,6 +178,7 @@ class RiverSolution:
             weights / (weights.sum() or 1),
             self._policy[children][:, rows].T.astype(float),
             values.T / HALVES,
+            view.rules.split,
             (self._classes[0][rows], self._classes[1][rows]),
         )
 

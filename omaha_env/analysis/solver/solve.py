@@ -2,16 +2,17 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from omaha_env.analysis.ranges import Range, can_meet, united, without_cards
+from omaha_env.analysis.range_showdown import RangeShowdown
+from omaha_env.analysis.ranges import Range, can_meet, named_range, united, without_cards
 from omaha_env.analysis.ranking import rank_hands
 from omaha_env.analysis.solver.cfr import RiverCFR
-from omaha_env.analysis.solver.payoffs import HandPayoffs, alike_cards
+from omaha_env.analysis.solver.payoffs import BucketPayoffs, HandPayoffs, alike_cards
 from omaha_env.analysis.solver.solution import HALVES, RiverSolution
 from omaha_env.analysis.solver.tree import BettingTree
 from omaha_env.batch.threads import MAX_THREADS
@@ -25,8 +26,11 @@ from omaha_env.plumbing import brief, cores, one_of, whole
 MAX_SIZE = 100_000_000  # nodes times hands; each takes about 30 bytes
 _MOST_CHIPS, _MOST_BETS = 10**9, 50
 _NAMED_SIZES = {"min": 0.0, "half": 0.5, "pot": 1.0, "max": math.inf, "all-in": math.inf}
+_LARGEST_SIZES = {"pot-limit": 9, "no-limit": 100}  # a larger one is likelier a percentage
 _CHECK_EVERY = 10  # iterations
 _WORTH_THREADS = 200_000  # nodes times hands
+_LEAST_DEALT = 0.001  # with more shared cards than that, 32-bit sums lose too many digits
+_POOR_START = 0.05  # of the pot
 _WORTH_MERGING = 3  # times fewer hands
 Progress = Callable[[int, float], None]
 
@@ -40,7 +44,7 @@ def solve_river(
     betting: str = "pot-limit",
     split: str = "hi-lo",
     *,
-    bet_sizes: Iterable[float | str] = DEFAULT_BET_SIZES,
+    bet_sizes: Sequence[float | str] = DEFAULT_BET_SIZES,
     cap: int | None = None,
     bet: int | None = None,
     target: float = 0.5,
@@ -58,7 +62,10 @@ def solve_river(
     """
     deadline = time.monotonic() + _number(seconds, "seconds")
     pot, split = whole(pot, "pot", 1, _MOST_CHIPS), one_of(split, SPLITS, "split")
-    goal, threads = pot * _number(target, "target") / 100, whole(threads or cores(), "threads", 1, MAX_THREADS)
+    goal, threads = (
+        pot * _number(target, "target") / 100,
+        whole(cores() if threads is None else threads, "threads", 1, MAX_THREADS),
+    )
     if len(cards := parse_cards(board)) != 5:
         raise ValueError(f"The board of a river has five cards, not {len(cards)}.")
     tree = _tree(cards, pot, stack, one_of(betting, BETTING[:3], "betting"), split, bet_sizes, cap, bet)
@@ -69,7 +76,7 @@ def solve_river(
             "Use fewer sizes, a lower cap or narrower ranges."
         )
 
-    def solver_for(payoffs: HandPayoffs, weights: np.ndarray) -> RiverCFR:
+    def solver_for(payoffs: HandPayoffs | BucketPayoffs, weights: np.ndarray) -> RiverCFR:
         return RiverCFR(tree, payoffs, weights, threads if len(tree) * len(payoffs) > _WORTH_THREADS else 1)
 
     solver = solver_for(HandPayoffs(holes, cards, split), ranges)
@@ -81,6 +88,8 @@ def solve_river(
         merged = solver_for(payoffs, np.array([np.bincount(which, own) for own in ranges]) / payoffs.copies)
         _run(merged, max(0.8 * goal, 2e-4 * pot), (time.monotonic() + deadline) / 2, progress)
         solver.start_from(merged, which)
+        if time.monotonic() < deadline and solver.exploitability() > HALVES * _POOR_START * pot:
+            solver = solver_for(solver.payoffs, ranges)
     _run(solver, 0.99 * goal, deadline, progress)
     return RiverSolution(solver, holes, goal)
 
@@ -104,7 +113,7 @@ def _number(value: Any, name: str) -> float:
     return float(value)
 
 
-def _sizes(bet_sizes: Any) -> list[float]:
+def _sizes(bet_sizes: Any, betting: str) -> list[float]:
     listed = list(bet_sizes) if isinstance(bet_sizes, list | tuple | np.ndarray) else []
     if not 0 < len(listed) <= MAX_SIZES or not all(
         isinstance(size, str) or (isinstance(size, Real) and float(size) > 0) for size in listed
@@ -113,6 +122,9 @@ def _sizes(bet_sizes: Any) -> list[float]:
             f"bet_sizes must list 1 to {MAX_SIZES} fractions of the pot above 0, 'min' or 'all-in', such as "
             f"(0.5, 1.0), not {brief(bet_sizes)}."
         )
+    most = _LARGEST_SIZES.get(betting, math.inf)
+    for size in (size for size in listed if not isinstance(size, str) and most < size < math.inf):
+        raise ValueError(f"In {betting} a bet size is a fraction of the pot, such as 0.33, so {size:g} is too large.")
     return [
         _NAMED_SIZES[one_of(size, _NAMED_SIZES, "A bet size that is no number")] if isinstance(size, str) else size
         for size in listed
@@ -132,19 +144,27 @@ def _tree(
     bet = (20 if limit else 1) if bet is None else whole(bet, "bet", 1, _MOST_CHIPS)
     blinds = (0, bet if limit else HALVES * bet)
     rules = Rules(betting, split, blinds=blinds, ante=pot, cap=cap, first_street="river", board=format_cards(board))
-    return BettingTree(Hand(rules, stacks, button=1, seed=0).view(), [_sizes(bet_sizes)] * cap, HALVES)
+    return BettingTree(Hand(rules, stacks, button=1, seed=0).view(), [_sizes(bet_sizes, betting)] * cap, HALVES)
 
 
 def _ranges(first: Any, second: Any, board: list[int], split: str) -> tuple[np.ndarray, np.ndarray]:
     """The hands of either range from the weakest high up, and their weights in each."""
     one, other = (
-        without_cards(own if isinstance(own, Range) else Range(own, split=split), board, name, "of the board")
+        without_cards(own if isinstance(own, Range) else named_range(own, split, name), board, name, "of the board")
         for own, name in ((first, "The first range"), (second, "The second range"))
     )
     if not can_meet(one, other):
         raise ValueError(
-            "The two ranges cannot be dealt together: every hand of one shares a card with all of the other."
+            "The two ranges cannot be dealt together: each hand of one shares a card with all the other's."
         )
     holes, ranges = united(one, other)
+    pairs = RangeShowdown(holes, [])
+    ranges *= [pairs.unblocked(rival > 0) > 0 for rival in ranges[::-1]]  # the others would only cost digits
+    ranges /= ranges.max(1, keepdims=True)
+    if ranges[0] @ pairs.unblocked(ranges[1]) < _LEAST_DEALT * ranges.sum(1).prod():
+        raise ValueError(
+            f"The two ranges can hardly be dealt together: under {_LEAST_DEALT:.1%} of their pairs, by weight."
+        )
+    holes, ranges = holes[ranges.any(0)], ranges[:, ranges.any(0)]
     order = rank_hands(holes, board)[0].argsort(kind="stable")
     return holes[order], ranges[:, order]
