@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 BOUNDS := branching learned_luck luck memory_safety playthroughs properties ranges solver
+OLDEST := $(addprefix tests/env/test_,aec.py single_agent.py gymnasium_conventions.py playthroughs.py) \
+	tests/agents/test_loading.py $(addprefix tests/experiments/test_,released_files.py first_steps.py)
 
 .PHONY: quickstart test test-oldest test-bounds lint bench
 
@@ -11,10 +13,11 @@ quickstart: .venv/installed
 test: .venv/installed-test
 	$(BIN)/python -m pytest -n 2
 
+# Torch comes from conda-forge, because PyPI's build of 2.3 for Linux brings gigabytes of GPU libraries.
 test-oldest:
-	$(PYTHON) -m venv .venv-oldest
-	.venv-oldest/bin/python -m pip install --quiet --constraint constraints-oldest.txt --editable . pytest hypothesis
-	.venv-oldest/bin/python -m pytest tests/env/test_aec.py tests/env/test_single_agent.py tests/env/test_playthroughs.py
+	micromamba create -q -y -p ./.venv-oldest -c conda-forge python=3.11 pip numpy=1.26.0 "pytorch=2.3.*=cpu_generic*"
+	.venv-oldest/bin/python -m pip install --quiet --constraint constraints-oldest.txt --editable . pytest pytest-xdist hypothesis
+	.venv-oldest/bin/python -m pytest -n 2 $(OLDEST)
 
 test-bounds: .venv/installed-test
 	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -n 2 $(addprefix tests/env/test_,$(addsuffix .py,$(BOUNDS)))

@@ -76,13 +76,14 @@ def _note_versions(folder: Path, config: Config, origin: dict[str, Any] | None) 
 @contextlib.contextmanager
 def locked(folder: Path) -> Iterator[None]:
     folder.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(folder / LOCK)  # the system releases it however the process ends
+    # The system releases it however the process ends. A soft lock would outlive a job that is killed.
+    lock = filelock.FileLock(folder / LOCK, fallback_to_soft=False)
     try:
         lock.acquire(timeout=0)
     except filelock.Timeout:
         raise ValueError(f"Another process is using {folder}. Wait for it, or choose another folder.") from None
-    except (OSError, NotImplementedError) as error:
-        if isinstance(error, OSError) and error.errno not in _NO_LOCKS:
+    except OSError as error:
+        if error.errno not in _NO_LOCKS:
             raise
         _log.warning("The file system of %s has no locks, so take care that no other run uses that folder.", folder)
     try:

@@ -180,6 +180,28 @@ def test_from_sb3_reads_the_models_environment_and_its_normalisation(view, tmp_p
     with pytest.raises(ValueError, match="environment has encoding='cards-canonical-v0', not 'cards'"):
         omaha_agents.from_sb3(model, "cards")
 
+    model.save(tmp_path / "model.zip")
+    env.save(tmp_path / "statistics.pkl")
+    loaded, settings = (
+        MaskablePPO.load(tmp_path / "model.zip"),
+        {"encoding": "cards-canonical", "bet_sizes": (0.25, 3.0)},
+    )
+    with pytest.raises(ValueError, match="trained under VecNormalize, whose statistics are not in its zip"):
+        omaha_agents.from_sb3(loaded, **settings)
+    for statistics in (tmp_path / "statistics.pkl", env):
+        again = omaha_agents.from_sb3(loaded, **settings, greedy=True, vec_normalize=statistics)
+        assert again.act(view, np.random.default_rng(0)).tolist() == actions.to_moves(view, chosen).tolist()
+
+
+@pytest.mark.parametrize("wrap", [lambda env: env, lambda env: VecNormalize(env, norm_obs=False)])
+@pytest.mark.parametrize("algorithm", [PPO, DQN])
+def test_a_zip_whose_observations_were_not_normalised_needs_no_statistics(algorithm, wrap, view, tmp_path):
+    settings = {"n_steps": 8, "n_epochs": 1} if algorithm is PPO else {"buffer_size": 200}
+    model = algorithm("MlpPolicy", wrap(make_vec_env(8, betting="no-limit", seed=0)), seed=0, **settings).learn(64)
+    model.save(tmp_path / "model.zip")
+    agents = [omaha_agents.from_sb3(own, greedy=True) for own in (model, algorithm.load(tmp_path / "model.zip"))]
+    assert np.array_equal(*(agent.act(view, np.random.default_rng(0)) for agent in agents))
+
 
 def test_two_bots_each_get_their_own_module_of_one_name(here):
     for folder, move in (("old", -1), ("new", 25)):

@@ -31,6 +31,33 @@ def outcome(folder):
     return (folder / "agent" / "weights.safetensors").read_bytes(), (folder / "results.json").read_text(), metrics
 
 
+_OWN = """
+import os, signal, time
+from pathlib import Path
+import omaha_agents
+
+def train(job):
+    if job.options["name"] == "crash":
+        raise RuntimeError("my algorithm broke")
+    marker = Path(job.options["notes"], f"{job.options['name']}-{job.seed}")
+    first_try = not marker.exists()
+    marker.write_text(str(os.getppid()))
+    while first_try and Path(job.options["notes"], "hold").exists():
+        time.sleep(0.05)
+    agent = omaha_agents.load(job.options["name"])
+    job.report(job.decisions, agent, loss=0.5)
+    return agent
+"""
+
+
+def own_study(folder, *names):
+    """Arms that train in no time, by a function of the user's."""
+    (folder / "own.py").write_text(_OWN)
+    train = {"algorithm": f"{folder / 'own.py'}:train", "options": {"notes": str(folder)}}
+    study = {"grid": {"train.options.name": list(names)}, "seeds": 2}
+    return TINY | {"train": TINY["train"] | train, "study": study}
+
+
 def write_bots(folder, bots):
     for name, code in bots.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+import yaml
 
 from omaha_env import Rules
 from omaha_experiments.config.checking import check
@@ -53,9 +54,21 @@ def test_files_as_people_write_them(read, old, new):
     assert read(CLEAN.replace(old, new)) == read(CLEAN)
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
-def test_files_as_windows_saves_them(read, encoding):
-    assert read("# café\n" + CLEAN, encoding=encoding) == read(CLEAN)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("name", ["plain", "é", "Zoë’s €5 game", "Größe ½"])
+def test_files_as_windows_saves_them(read, encoding, name):
+    text = f"train: {{options: {{name: {name}}}, algorithm: mine.py:train}}"
+    Path("mine.py").write_text("def train(job): pass")
+    assert read(text, encoding=encoding).train.options == {"name": name}
+
+
+def test_merge_keys_are_read_as_pyyaml_reads_them():
+    text = "a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2, w: 2}\nc: {<<: [*a, *b], w: 3}\nd: {<<: *b, y: 4}"
+    assert read_yaml(text, "") == yaml.safe_load(text)
+
+
+def test_a_full_stop_is_a_decimal_point_where_a_fraction_may_stand(read):
+    assert read("train: {minutes: 1.500, epochs: 2.0}") == read("train: {minutes: 1.5, epochs: 2}")
 
 
 @pytest.mark.parametrize(
@@ -63,8 +76,14 @@ def test_files_as_windows_saves_them(read, encoding):
     [
         ("train: {decisons: 5}", r"mine.yaml: 'train.decisons' is not a setting. Did you mean 'decisions'"),
         ("seats: 6", "There is rules.seats"),
-        ("train: {decisions: many}", "mine.yaml: train.decisions: It must be a whole number from 1 to .* not 'many'"),
+        ("train: {decisions: many}", "mine.yaml: train.decisions: It must be a whole number from 1 .* not 'many'"),
         ("train: {decisions: true}", "not True"),
+        ("tournament: {hands: 20.000}", "tournament.hands: .*could mean 20 or 20000"),
+        ("train: {}\nrules: {stack: 1.000}", "could mean 1 or 1000"),
+        ("train: {decisions: 1.000.000}", "write its digits alone, as in 1000000"),
+        ('train: {}\nseed: "3"', "seed: .*drop the quotes"),
+        ("train: {}\nseed: -3", "from 0 up, not -3"),
+        ("train: {<<: [3]}", "<< takes a mapping, or a list of them"),
         ("train: {learning_rate: -1}", "train.learning_rate: It should be greater than 0, not -1"),
         ("train: {encoding: card}", "train.encoding: .*Did you mean 'cards'"),
         ("train: {algorithm: pp0}", "train.algorithm: .*Did you mean 'ppo'"),
