@@ -1,7 +1,9 @@
 """Agents from Stable-Baselines3's models."""
 
+import contextlib
 import os
 import pickle
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -16,31 +18,37 @@ from omaha_env.encodings import Encoding, encoder_for
 from omaha_env.game import DEFAULT_BET_SIZES, BetSizes, check_bet_sizes
 from omaha_env.plumbing import brief
 
+_HOW = "Pass vec_normalize= the file that VecNormalize.save wrote, or False if observations were not normalised."
 
-def _was_normalised(model: Any) -> bool:
-    """A zip keeps no statistics. It does keep the last observations: scaled, and under `VecNormalize` raw as well."""
+
+def _was_normalised(model: Any) -> bool | None:
+    """A zip keeps no statistics, but it does keep the last observations, as seen and raw. None if they do not tell."""
     if getattr(model, "_last_original_obs", None) is None:
         return False
-    seen, space = model._last_obs, model.observation_space
-    return seen is None or space.low.min() < 0 or not all(map(space.contains, seen.astype(space.dtype)))
+    seen, space = model._last_obs, model.observation_space  # `load(env=...)` clears those that were seen
+    if seen is None or space.low.min() < 0:
+        return None if hasattr(model, "replay_buffer") else True  # DQN keeps raw ones in any case
+    return not all(map(space.contains, seen.astype(space.dtype)))
 
 
 def _scaler(model: Any, given: Any) -> Any:
     if given is False:
         return None
+    scaler = given
     if isinstance(given, str | os.PathLike):
-        with Path(given).expanduser().open("rb") as file:
-            given = pickle.load(file)
-    if given is not None and "norm_obs" not in getattr(given, "__dict__", ()):
+        with Path(given).expanduser().open("rb") as file, contextlib.suppress(pickle.UnpicklingError, EOFError):
+            scaler = pickle.load(file)
+    if scaler is not None and "norm_obs" not in getattr(scaler, "__dict__", ()):
         raise ValueError(
             f"vec_normalize must be a VecNormalize, the path of a saved one, or False, not {brief(given)}."
         )
-    scaler = given or (model.get_vec_normalize_env() if hasattr(model, "get_vec_normalize_env") else None)
-    if scaler is None and _was_normalised(model):
-        raise ValueError(
-            "This model was trained under VecNormalize, whose statistics are not in its zip. Pass vec_normalize= the "
-            "file that VecNormalize.save wrote, or False if only rewards were normalised."
-        )
+    scaler = scaler or (model.get_vec_normalize_env() if hasattr(model, "get_vec_normalize_env") else None)
+    if scaler is not None and scaler.norm_obs and scaler.obs_rms.count < 1 and getattr(model, "num_timesteps", 0):
+        raise ValueError(f"This model is trained, but its VecNormalize is a new one. {_HOW}")
+    if scaler is None and (normalised := _was_normalised(model)) is None:
+        warnings.warn(f"If this model was trained under VecNormalize, its statistics are missing. {_HOW}", stacklevel=5)
+    elif scaler is None and normalised:
+        raise ValueError(f"This model was trained under VecNormalize, whose statistics are not in its zip. {_HOW}")
     return scaler
 
 

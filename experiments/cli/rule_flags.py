@@ -37,8 +37,9 @@ _FLAGS: dict[str, tuple[type, str]] = {
 def _count(text: str) -> int:
     try:
         return whole(typed_number(text), "It", 1, 10**12)
-    except ValueError:
-        raise typer.BadParameter(f"{brief(text)} is not a whole number above 0, such as 50000 or 1e6.") from None
+    except ValueError as error:
+        usual = f"{brief(text)} is not a whole number above 0, such as 50000 or 1e6."
+        raise typer.BadParameter(str(error) if "could mean" in str(error) else usual) from None
 
 
 def count_flag(text: str) -> Any:

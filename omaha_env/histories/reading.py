@@ -1,6 +1,5 @@
 """From files and folders to records."""
 
-import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -51,12 +50,12 @@ def _read_file(path: Path, wanted: str | None) -> Iterator[Record]:
     for excerpt in split_hands(path):
         line = excerpt.first_line
         name = excerpt.name or (path.stem if line == 1 else f"{path.stem}:{line}")
-        if wanted in (None, name) or (excerpt.is_phh and phh.stated_id(excerpt.lines) == wanted):
+        if wanted is None or wanted == name or (excerpt.is_phh and phh.may_have_id(excerpt.lines, wanted)):
             yield _record(excerpt, Record(name, str(path), line))
 
 
 def _replay_phh(excerpt: Excerpt, record: Record) -> None:
-    """If no reading of the hand agrees, the first is the one that is reported."""
+    """If no reading of the hand agrees, the first that gets to the payout is the one that is reported."""
     fields = phh.load_fields(excerpt.lines, excerpt.first_line)
     record.id = phh.hand_id(fields) or record.id
     readings = phh.transcribe(fields)
@@ -64,9 +63,15 @@ def _replay_phh(excerpt: Excerpt, record: Record) -> None:
         replay(next(readings), record)
     except (Mismatch, Skip):
         for other in readings:
-            with contextlib.suppress(ValueError):
-                replay(other, again := Record(record.id, record.file, record.line))
-                return vars(record).update(vars(again))
+            again = Record(record.id, record.file, record.line)
+            try:
+                replay(other, again)
+            except ValueError:
+                if record.hand or not again.hand:
+                    continue
+                vars(record).update(vars(again))
+                raise
+            return vars(record).update(vars(again))
         raise
 
 

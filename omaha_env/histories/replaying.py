@@ -37,6 +37,8 @@ def replay(transcript: Transcript, record: Record) -> None:
 def _play_all(hand: Hand, transcript: Transcript, record: Record) -> None:
     """One call plays all that is sound. The rest is gone through here, to say what is wrong."""
     claims = [[-1 if part is None else part for part in action] for action in transcript.actions]
+    if (transcript.smallest_bet or 0) > hand.blinds[1]:  # the engine knows nothing of it
+        claims = []
     sound = hand._dealer.play_recorded(np.array(claims, np.int64).reshape(-1, len(Action._fields)))
     record.moves = [action.move for action in transcript.actions[:sound]]
     for action in transcript.actions[sound:]:
@@ -114,10 +116,13 @@ def _play(hand: Hand, action: Action, transcript: Transcript) -> None:
         cost = hand.legal.call if action.move == CALL else action.move - hand.bets[actor]
         if cost != hand.stacks[actor]:
             raise Mismatch(f"{name} is all-in for {money(cost)} {when}, but has {money(hand.stacks[actor])}")
+    least = transcript.smallest_bet or 0
+    if least > hand.blinds[1] and 0 < action.move < min(max(hand.bets) + least, hand.legal.max_raise or 0):
+        raise Mismatch(f"{name} raises to {money(action.move)} {when}, which is by less than min_bet")
     try:
         hand.play(action.move)
     except IllegalMove:
-        if (least := transcript.smallest_bet) and max(hand.bets) + least <= action.move < (hand.legal.min_raise or 0):
+        if least and max(hand.bets) + least <= action.move < (hand.legal.min_raise or 0):
             raise Skip(f"min_bet allows {money(action.move)} {when}, where our smallest bet is the big blind") from None
         choices = _choices(hand.legal, money)
         raise Mismatch(f"{name} raises to {money(action.move)} {when}, but may only {choices}") from None

@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
 
 from omaha_env.histories.dialects import phh, pokerstars
 from omaha_env.plumbing import brief, encoding_of
@@ -18,9 +17,8 @@ MAX_HAND = 1_000_000
 _PHH_FIELD = re.compile(r"""["']?(variant|antes|blinds_or_straddles|starting_stacks|actions)["']?\s*=""")
 _SECTION = re.compile(r"""\[\s*(?:([\w-]{1,200})|"([^"]{1,200})"|'([^']{1,200})')\s*\]\s*(?:#.*)?""")
 _OTHER_ROOM = re.compile(
-    r"posts (?:the )?(?:small|big) blind|^Seat #?[0-9]+.*[(\[]\D{0,5}[0-9]|<game gamecode|PokerStars", re.I
+    r"posts (?:the )?(?:small|big) blind|^Seat #?[0-9]+.*[(\[]\D{0,5}[0-9]|<game gamecode|PokerStars.*#", re.I
 )
-_BLOCK = 1 << 16
 _MOST_PARTS = 50  # lines in the values of one hand that look like the start of another
 
 
@@ -55,20 +53,11 @@ class Excerpt:
 def split_hands(path: Path) -> Iterator[Excerpt]:
     with path.open("rb") as opened:
         binary = opened if opened.seekable() else io.BytesIO(opened.read())
-        encoding = encoding_of(_telling_part(binary))
-        with io.TextIOWrapper(binary, encoding, "replace") as file:
+        with io.TextIOWrapper(binary, encoding_of(binary), "replace") as file:
             lines = _lines(file)
             is_phh, opening = _recognise(path, lines)
             excerpts = _excerpts(itertools.chain(opening, lines), is_phh, _phh_mark if is_phh else _pokerstars_mark)
             yield from filter(Excerpt.holds_a_hand, _rejoined(excerpts) if is_phh else excerpts)
-
-
-def _telling_part(binary: BinaryIO) -> bytes:
-    """The first block that is not plain ASCII, which would fit several encodings."""
-    blocks = iter(lambda: binary.read(_BLOCK) + binary.readline(_BLOCK), b"")
-    found = next((block for block in blocks if not block.isascii() or b"\0" in block[:4]), b"")
-    binary.seek(0)
-    return found
 
 
 def _lines(file: io.TextIOWrapper) -> Iterator[str]:

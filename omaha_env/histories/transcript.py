@@ -86,7 +86,7 @@ class Transcript:
     ended: bool = False  # the history goes on to a showdown or a payout, so no move can be missing
     outcome: Outcome = field(default_factory=Outcome)
     forfeited: set[int] = field(default_factory=set)  # folded although all-in
-    smallest_bet: int | None = None  # if it is under the big blind
+    smallest_bet: int | None = None  # if it is not the big blind
     odd_chips: tuple[int, ...] = ()  # what the smallest chip in play may be worth, if not 1
     unread: list[str] = field(default_factory=list)  # lines that were not understood
     notes: list[str] = field(default_factory=list)

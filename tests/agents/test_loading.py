@@ -188,6 +188,11 @@ def test_from_sb3_reads_the_models_environment_and_its_normalisation(view, tmp_p
     )
     with pytest.raises(ValueError, match="trained under VecNormalize, whose statistics are not in its zip"):
         omaha_agents.from_sb3(loaded, **settings)
+    fresh = VecNormalize(env.venv)
+    with pytest.raises(ValueError, match="its VecNormalize is a new one"):
+        omaha_agents.from_sb3(MaskablePPO.load(tmp_path / "model.zip", fresh))
+    with pytest.raises(ValueError, match="must be a VecNormalize, the path of a saved one"):
+        omaha_agents.from_sb3(loaded, **settings, vec_normalize=tmp_path / "model.zip")
     for statistics in (tmp_path / "statistics.pkl", env):
         again = omaha_agents.from_sb3(loaded, **settings, greedy=True, vec_normalize=statistics)
         assert again.act(view, np.random.default_rng(0)).tolist() == actions.to_moves(view, chosen).tolist()
@@ -201,6 +206,15 @@ def test_a_zip_whose_observations_were_not_normalised_needs_no_statistics(algori
     model.save(tmp_path / "model.zip")
     agents = [omaha_agents.from_sb3(own, greedy=True) for own in (model, algorithm.load(tmp_path / "model.zip"))]
     assert np.array_equal(*(agent.act(view, np.random.default_rng(0)) for agent in agents))
+
+
+def test_a_dqn_from_a_zip_is_refused_or_warned_about_by_what_the_zip_shows(tmp_path):
+    env = make_vec_env(8, seed=0)
+    DQN("MlpPolicy", VecNormalize(env), buffer_size=200, seed=0).learn(64).save(tmp_path / "model.zip")
+    with pytest.raises(ValueError, match="was trained under VecNormalize, whose"):
+        omaha_agents.from_sb3(DQN.load(tmp_path / "model.zip"))
+    with pytest.warns(UserWarning, match="If this model was trained under VecNormalize"):
+        omaha_agents.from_sb3(DQN.load(tmp_path / "model.zip", env))
 
 
 def test_two_bots_each_get_their_own_module_of_one_name(here):

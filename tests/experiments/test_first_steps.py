@@ -26,7 +26,7 @@ def test_a_missing_argument_is_called_missing(command, omaha):
     [
         ("solve AA KK", "Missing option '--board'"),
         ("tournament call rules --hands x", "'x' is not a whole number"),
-        ("tournament call rules --hands 20.000", "'20.000'"),
+        ("tournament call rules --hands 20.000", "could mean 20 or 20000"),
     ],
 )
 def test_a_flags_mistake_is_named(arguments, message, omaha):

@@ -90,11 +90,13 @@ def hand_id(fields: Fields) -> str | None:
     return str(name) if isinstance(name, str) or (isinstance(name, int) and name.bit_length() < 256) else None
 
 
-def stated_id(lines: list[str]) -> str | None:
-    """`hand_id`, from its line alone."""
-    with contextlib.suppress(Skip):
-        return hand_id(load_fields([line for line in lines if _HAND_FIELD.match(line)][:1], 1))
-    return None
+def may_have_id(lines: list[str], name: str) -> bool:
+    """Whether `hand_id` may be that, from single lines."""
+    for line in filter(_HAND_FIELD.match, lines):
+        with contextlib.suppress(Skip):
+            if hand_id(load_fields([line], 1)) == name:
+                return True
+    return False
 
 
 def transcribe(fields: Fields) -> Iterator[Transcript]:
@@ -243,7 +245,7 @@ class _Reader:
             money=Money(self.places, symbol[:3] if isinstance(symbol, str) else ""),
             cards=[[] for _ in stacks],
             outcome=self._outcome(),
-            smallest_bet=smallest_bet if smallest_bet < big_blind else None,
+            smallest_bet=smallest_bet if smallest_bet != big_blind else None,
         )
         if VERSION_FIELD in self.fields:
             players = self.fields.get("_forfeited", [])

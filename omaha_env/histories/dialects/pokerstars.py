@@ -25,7 +25,7 @@ MAX_LINE = 1_000  # real lines are under 200 characters, and this keeps every pa
 _SYMBOL = r"(?:[A-Z]{0,3}[$€£₹¥₽₩₺₴₱₦₪฿] ?|Rs\.? ?|(?:CHF|INR|kr\.?) ?)"
 _DIGITS, _UNIT = r"[0-9](?:[0-9,.]{0,24}[0-9])?", r"(?: ?[€₽]| kr\b)"
 _AMOUNT = rf"{_SYMBOL}?{_DIGITS}{_UNIT}?"
-_ALL_IN = rf"(?P<all_in>,? and is all[- ]?in| and has reached the (?:{_AMOUNT} )?cap)?"
+_ALL_IN = rf"(?P<all_in>,? and is all[- ]?in| and has reached the (?:(?P<cap>{_AMOUNT}) )?cap)?"
 _COLON = r" ?:? +"  # after a name
 
 
@@ -35,11 +35,13 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 HEADER = _pattern(r"Poker ?Stars (?:[A-Za-z]{1,12} ){0,3}(?:Hand|Game) #(\w{1,40}):")
 TABLE = _pattern(r"Table '.{0,200} Seat #([0-9]{1,2}) is the button")
-_STRUCTURE, _HI_LO = r"(?:Pot|No|Fixed)[ -]Limit|Limit", r"Hi?(?:gh)?[/ -]?Lo?w?\b|8\b(?: or Better)?"
+_STRUCTURE, _HI_LO = r"(?:Pot|No|Fixed)[ -]Limit|Limit", r"Hi?(?:gh)? ?[/-]? ?Lo?w?\b|(?:8|Eight)\b(?: or Better)?"
 _GAME = _pattern(
-    rf"(?:(?P<before>{_STRUCTURE}) )?(?P<cards>[56] Card )?Omaha(?P<hi_lo> (?:{_HI_LO}))?(?: Hi(?:gh)?\b)?"
-    rf"(?(before)| (?P<after>{_STRUCTURE})\b)"
+    rf"(?:(?P<before>{_STRUCTURE}) )?(?P<cards>[56] Card )?Omaha(?P<hi_lo>[ (/-]{{0,3}}(?:{_HI_LO})\)?)?"
+    rf"(?: Hi(?:gh)?\b)?(?(before)| (?P<after>{_STRUCTURE})\b)"
 )
+_USUAL_IN_HEADER = _pattern(r"\b(?:Level|Round) #?\w+|\bMatch\b|\bCap\b|[ (),-]")
+_MAY_BE_SPLIT = _pattern(r"h.{0,6}l|\blow?\b|\b8\b|eight|split")
 _OTHER_GAME = _pattern(r"Hold'em|Courchevel|Stud|Razz|Draw|Badugi|Fusion")
 _STAKES = _pattern(rf"(?:\(|, )({_AMOUNT}) ?/ ?({_AMOUNT})(?: - ({_AMOUNT}) Cap)?")
 _SEAT = _pattern(rf"Seat ([0-9]{{1,2}}): (.+) \(({_AMOUNT})(?: in chips(?:, [^()]{{1,60}})?\)|\)$)(.*)")
@@ -57,6 +59,7 @@ _LOOKS_PLAYED = _pattern(
     r": (?:folds|checks|calls|bets|raises|posts|shows)\b| collected \S+ from "
     r"|^\*\*\* .* \*\*\*|^Seat [0-9]+: |^Uncalled"
 )
+_ACTS = _pattern(r"[: ](?:folds|checks|calls|bets|raises|posts|shows|collected)\b")
 _CHAT_OR_NOTICE = _pattern(
     r'(?:"|the table|at seat #[0-9]+|connected|timed out|has returned|sitting out|sits out|after the button|show hand'
     r'|failing to post)$| said, "|^\*\*\* SHOW ?DOWN \*\*\*$|^No low hand|^Dealt to [^\[]*$'
@@ -94,7 +97,7 @@ def transcribe(lines: list[str]) -> Transcript:
         raise Skip("cut off or damaged: the hand has no PokerStars header")
     if max(map(len, lines)) > MAX_LINE:
         raise Skip(f"a line is longer than the limit of {MAX_LINE:,} characters")
-    game = _game(lines[0])
+    game = _game(" ".join(lines[0].replace("_", " ").split()))
     marks = [line.upper() for line in lines]
     if "HAND CANCELLED" in marks:
         raise Skip("the hand was cancelled")
@@ -126,12 +129,24 @@ def _game(header: str) -> re.Match[str]:
     return game
 
 
+def _stakes(game: re.Match[str], unread: list[str]) -> re.Match[str]:
+    """Words around the game's name that we do not know may change the rules."""
+    header = game.string
+    if not (stakes := _STAKES.search(header, game.end())):
+        raise Skip(f"damaged: the hand does not give its stakes in {brief(header[game.start() :])}")
+    unknown, before = _USUAL_IN_HEADER.sub(" ", header[game.end() : stakes.start()]).strip(), header[: game.start()]
+    if (not game["hi_lo"] and _MAY_BE_SPLIT.search(unknown)) or before.lower().endswith("spread "):
+        raise Skip(f"the game in {brief(header[len(before.removesuffix('Spread ')) :])} is not understood")
+    if unknown or (not stakes[3] and "cap" in header[game.end() :].lower()):
+        unread.append(header[game.start() :])
+    return stakes
+
+
 class _Reader:
     def __init__(self, game: re.Match[str], opening: list[str], play: list[str], unread: list[str]) -> None:
-        stakes = _STAKES.search(opening[0], game.end())
-        table = TABLE.fullmatch(opening[1]) if len(opening) > 1 else None
-        if not stakes or not table:
-            raise Skip(f"damaged: the hand does not give its {'button' if stakes else 'stakes'}")
+        stakes, table = _stakes(game, unread), TABLE.fullmatch(opening[1]) if len(opening) > 1 else None
+        if not table:
+            raise Skip("damaged: the hand does not give its button")
         listed = [_SEAT.fullmatch(line) for line in opening[2:]]
         seats = [_Seat(int(seat[1]), seat[2].strip(), seat[3], seat[4]) for seat in listed if seat]
         before_deal, self.unread = [line for line, seat in zip(opening[2:], listed, strict=True) if not seat], unread
@@ -144,6 +159,7 @@ class _Reader:
         symbol = (numbers[0] and (numbers[0]["symbol"] or numbers[0]["unit"] or "").lstrip()) or ""
         cents = symbol or any(number and number["cents"] for number in numbers)
         self.money = Money(2 if cents else 0, symbol)
+        self.cap = self.chips(stakes[3]) if stakes[3] else None
         self.names = tuple(sorted((seat.name for seat in seats), key=len, reverse=True))
         seats = self._dealt_in(sorted(seats), before_deal + play)
         check_player_count(len(seats))
@@ -190,8 +206,8 @@ class _Reader:
             _STRUCTURES[(game["before"] or game["after"])[0].lower()],
             [self.chips(seat.stack) for seat in seats],
         )
-        if stakes[3]:  # nobody can lose more than the cap, which is to be all-in at it
-            stacks = [min(stack, self.chips(stakes[3])) for stack in stacks]
+        if self.cap:  # nobody can lose more than the cap, which is to be all-in at it
+            stacks = [min(stack, self.cap) for stack in stacks]
         posted = []
         for line in lines:
             if said := self._by_player(line, _POST):
@@ -246,9 +262,10 @@ class _Reader:
 
     def _pass_over(self, line: str) -> None:
         """Chat and notices do not matter. Any other line may, so it is blamed before the hand is."""
-        if _CHAT_OR_NOTICE.search(line):
+        is_notice = _CHAT_OR_NOTICE.search(line)
+        if is_notice and not _ACTS.search(line.partition(' said, "')[0]):
             return
-        if _LOOKS_PLAYED.search(line):
+        if not is_notice and _LOOKS_PLAYED.search(line):
             raise Skip(f"damaged: {brief(line)} is not a seat, a street, or a move by a seated player")
         self.unread.append(line)
 
@@ -265,6 +282,10 @@ class _Reader:
     def _read_move(self, seat: int, said: re.Match[str]) -> None:
         transcript, amount = self.transcript, self.chips(said["amount"]) if said["amount"] else 0
         street = max(len(transcript.board) - 2, 0)
+        if said["cap"] and self.cap and self.chips(said["cap"]) != self.cap:
+            raise Mismatch(
+                f"{transcript.players[seat]} reaches a cap of {said['cap']}, but it is {self.money(self.cap)}"
+            )
         if said["folds"]:
             transcript.reveal(seat, read_cards(said["cards"] or ""))
             if not street and _posted(transcript.posts, seat) == transcript.stacks[seat]:
@@ -285,6 +306,8 @@ class _Reader:
         total = _TOTAL.match(lines[0]) if lines else None
         if not total:
             raise Skip("cut off or damaged: the summary gives no total pot and rake")
+        if lines[0][total.end() :].strip(" |."):  # such as a jackpot's share
+            self.unread.append(lines[0])
         outcome.total_pot, outcome.rake = self.chips(total[1]), self.chips(total[3])
         outcome.pots_after_rake = [self.chips(pot) for pot in _POT.findall(total[2])]
         seats = {number: seat for seat, number in enumerate(transcript.seat_numbers)}
@@ -379,7 +402,9 @@ def _check_posts(transcript: Transcript) -> None:
         due = small_blind if seat == posts.small_blind_seat else big_blind
         if total > stack:
             raise Mismatch(f"{name} posts {money(total)} with only {money(stack)}")
-        if blind > due or (blind < due and total < stack and (blind or seat == posts.big_blind_seat)):
+        if blind > due or (
+            blind < due and total < stack and (blind or seat in (posts.small_blind_seat, posts.big_blind_seat))
+        ):
             raise Mismatch(f"{name} posts a blind of {money(blind)}, but it is {money(due)}")
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from omaha_env.histories import read_hands, replaying, to_phh
+from omaha_env.plumbing import read_small
 from tests.env.histories.making import read_one, read_text, sample
 
 FILES = {path.stem: path.read_text("utf-8") for path in sorted((Path(__file__).parent / "loose").iterdir())}
@@ -50,7 +51,7 @@ def test_a_wrong_chip_anywhere_is_a_mismatch(name):
         (line.start() + found.start(), line.start() + found.end())
         for line in re.finditer(lines, text)
         for found in re.finditer(r"(?:(?<=[$ \[(])|^)[0-9]+(?![0-9]*[:a-z,]\S)(?![0-9]*[:a-z])", line[0])
-        if not re.match(r"reached the \$$|.*LO: $", line[0][max(found.start() - 13, 0) : found.start()])
+        if not re.match(r".*LO: $", line[0][max(found.start() - 13, 0) : found.start()])
     ]
     assert len(numbers) >= 3
     for start, stop in numbers:
@@ -68,6 +69,11 @@ def test_a_wrong_chip_anywhere_is_a_mismatch(name):
         [("$", "CHF ")],
         [("Omaha Hi/Lo No Limit", "No-Limit Omaha H/L")],
         [("Omaha Hi/Lo", "Omaha 8")],
+        *(
+            [("Omaha Hi/Lo No Limit", "No Limit Omaha" + split)]
+            for split in (" (Hi/Lo)", "/8", "8", "HiLo", " - Hi / Lo")
+        ),
+        [("Omaha Hi/Lo No Limit", "No_Limit  Omaha  Eight or Better")],
         [(" in chips", "")],
         [("Alice:", "Alice"), ("Bob:", "Bob")],
         [("posts small", "posts the small"), ("SHOW DOWN", "SHOWDOWN")],
@@ -93,6 +99,9 @@ def test_a_hand_all_in_capitals_and_a_symbol_after_its_amount():
     [
         ("Bob: calls $38 and has reached the $40 cap", "Bob goes along for $38"),
         ("Bob: calls $38 and has reached the $40 cap", "Bob: calls $38 (all-in)"),
+        ("Bob: calls $38 and has reached the $40 cap", "Bob: calls $38 and is sitting out"),
+        ("Bob collected $39.50 from pot", "Bob collected $39.50 from pot and doesn't show hand"),
+        ("Total pot $80 | Rake $1", "Total pot $80 | Rake $0.50 | Jackpot $0.50"),
         ("Alice: posts small blind $1", "Alice puts in $1"),
         ("*** TURN *** [3c 4d 8h] [Ks]", "*** 4TH STREET *** [Ks]"),
         ("Bob collected $39.50 from pot", "Bob wins $39.50"),
@@ -103,6 +112,26 @@ def test_a_hand_all_in_capitals_and_a_symbol_after_its_amount():
 def test_a_line_that_is_not_understood_is_quoted_and_never_a_mismatch(old, new):
     record = read_one(SHOWDOWN, (old, new))
     assert record.status == "skipped" and repr(new) in record.reason
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        *(
+            ("Omaha Hi/Lo No Limit", new)
+            for new in ("Omaha No Limit Hi/Lo", "No Limit Omaha Split", "Spread Limit Omaha")
+        ),
+        ("$40 Cap", "Cap $40"),
+        ("($1/$2", "(USD 1/USD 2"),
+    ],
+)
+def test_a_header_that_is_not_understood_is_quoted(old, new):
+    record = read_one(SHOWDOWN, (old, new))
+    assert record.status == "skipped" and new in record.reason
+
+
+def test_a_small_blind_of_nothing_is_a_mismatch():
+    assert "posts a blind of $0.00" in read_one(SHOWDOWN, ("small blind $1", "small blind $0")).reason
 
 
 def test_an_uncalled_bet_left_in_the_pot():
@@ -153,11 +182,13 @@ def test_an_odd_chip_must_be_one_that_the_table_has():
 def test_a_short_big_blind_may_pay_its_ante_first_or_last():
     text = FILES["short-big-blind-ante"]
     assert read_one(text, ("'p3 f', ", "'p3 f', 'p1 cc', "), ("[199, 4, 200]", "[198, 5, 200]")).status == "ok"
+    assert "p1 ends with 198" in read_one(text, ("[199, 4, 200]", "[198, 5, 200]")).reason
 
 
 def test_min_bet_need_not_be_the_big_blind():
     text = FILES["min-bet-below-big-blind"]
     assert read_one(text, ("min_bet = 1", "min_bet = 4")).status == "ok"
+    assert "less than min_bet" in read_one(text, ("min_bet = 1", "min_bet = 5")).reason
     assert "min_bet allows 3" in read_one(text, ("cbr 6", "cbr 3")).reason
     assert "straddle" in read_one(text, ("[1, 2, 0]", "[1, 2, 4]")).reason
 
@@ -184,6 +215,34 @@ def test_one_hand_is_found_without_playing_the_rest(name, wanted, tmp_path, monk
 def test_the_encoding_is_found_however_late_it_shows(encoding):
     *_, last = read_text(("\n" * 999 + " " * 99_000) * 3 + sample("cash.txt"), encoding)
     assert (last.status, last.players[2]) == ("ok", "Björn")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "damage"),
+    [
+        ("utf-32", b""),
+        ("utf-32", b"\n"),
+        ("utf-16", b"\0\xd8\n\0"),
+        ("utf-8", b"\xe9"),
+        ("utf-8-sig", b"\xe9"),
+        ("cp1252", bytes(512)),
+    ],
+)
+def test_damage_late_in_a_long_file_spoils_no_hand(encoding, damage, tmp_path):
+    (tmp_path / "hands.txt").write_bytes(((PLAIN.replace("$", "€") + "\n") * 50).encode(encoding) + damage)
+    assert [own.status for own in read_hands(tmp_path / "hands.txt")] == ["ok"] * 50
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-16", "utf-32", "utf-8-sig", "utf-8", "cp1252"])
+@pytest.mark.parametrize("text", ["AA", "AA**", "AA # é", "AA,\xa0KK", "AA # CAFÉ™\n# 5 €"])
+def test_a_tiny_file_gives_its_text(text, encoding, tmp_path):
+    (tmp_path / "range.txt").write_bytes(text.encode(encoding))
+    assert read_small(tmp_path / "range.txt", 100) == text
+
+
+def test_a_hand_is_found_by_its_own_number_and_not_by_one_in_a_note(tmp_path):
+    (tmp_path / "one.phh").write_text(FILES["heading-in-a-note"].replace("Source:", "hand = 3") + "hand = 7\n")
+    assert [len(list(read_hands(tmp_path / "one.phh", number))) for number in (3, 7)] == [0, 1]
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="This system has no named pipes.")
