@@ -90,7 +90,7 @@ def gain(rules: Rules, scale: float) -> str:
     """The same as `match`, with far less noise: each river is played for 2,000 hands of each seat at once."""
     estimate = Estimate()
     with Processes(2) as processes:
-        for found in processes.map(functools.partial(_river_gains, rules), range(SEED, SEED + int(80 * scale))):
+        for found in processes.map(functools.partial(_river_gains, rules), range(SEED, SEED + int(120 * scale))):
             estimate.add(found)
     return figure(estimate.to_dict())
 
@@ -102,7 +102,7 @@ def early(rules: Rules, scale: float) -> str:
     (tried := Estimate()).add(Gain(100, surveyed))
     attack.prepare({"river-best-response": tried})
     with Processes(2) as processes:
-        for found in processes.map(attack, ((attack.BATCH, SEED + number) for number in range(int(120 * scale)))):
+        for found in processes.map(attack, ((attack.BATCH, SEED + number) for number in range(int(300 * scale)))):
             for estimate, won in zip(estimates, (found.won + found.saved, found.won, found.saved), strict=True):
                 estimate.add(Gain(found.hands, won))
     return "{}, with search {}, so {} less".format(*(figure(estimate.to_dict()) for estimate in estimates))
