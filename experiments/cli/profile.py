@@ -40,8 +40,10 @@ def profile(
         entry = one_agent(agent)
         is_run = agent_folder(Path(agent)) == Path(agent, "agent") and not (rule_fields or against)
         out = out or (Path(agent) if is_run else Path("runs", "profiles", slug(entry[0])))
-        rules, others = rules_for(dict([entry]), rule_fields), {"beside": beside, "against": against}
-        found = profiles.profile(entry, rules, hands, seed, **others, out=out, log=log, progress=True)
+        rules = rules_for(dict([entry]), rule_fields)
+        found = profiles.profile(
+            entry, rules, hands, seed, beside=beside, against=against, out=out, log=log, progress=True
+        )
     print_json(found) if as_json else show([*_lines(found), "", f"Open {printable(out / profiles.PAGE)}"])
 
 

@@ -41,7 +41,7 @@ def likelihoods(moves: np.ndarray, probs: np.ndarray, move: int) -> np.ndarray:
     exactly = np.einsum("rk,rk->r", probs, moves == move)
     if move < 0 or exactly.any() or not len(sizes := np.unique(moves[(moves > 0) & (probs > 0)])):
         return exactly
-    below, above = sizes[max(sizes.searchsorted(move) - 1, 0)], sizes[min(sizes.searchsorted(move), len(sizes) - 1)]
+    below, above = sizes.take(sizes.searchsorted(move) + np.array([-1, 0]), mode="clip")
     upper = (move - below) / (above - below) if above > below else 1.0
     return np.einsum("rk,rk->r", probs, upper * (moves == above) + (1 - upper) * (moves == below))
 

@@ -40,7 +40,8 @@ class Outcome:
 
     @classmethod
     def empty(cls, count: int) -> "Outcome":
-        return cls(*(np.zeros(count, kind) for kind in (float, bool, int, float, int, float, float)))
+        columns: list[Any] = [np.zeros(count, kind) for kind in (float, bool, int, float, int, float, float)]
+        return cls(*columns)
 
     def info(self) -> dict[str, np.ndarray]:
         return {key: getattr(self, key) for key in self.INFO_KEYS}

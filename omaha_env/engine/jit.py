@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event, types
+from numba.core import event
+from numba.core.types.misc import unliteral
 from numba.extending import overload
 
 from omaha_env.engine.cache import KernelCache
@@ -53,7 +54,7 @@ def _helper(function: Callable[..., Any], **options: Any) -> Any:
     """Numba would compile it again for each constant that it is called with. Inlining puts those in anyway."""
     dispatcher = _jit(function, no_cpython_wrapper=True, pipeline_class=HelperCompiler, **options)
     template = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda args, keywords: template(tuple(map(types.unliteral, args)), keywords)
+    dispatcher.get_call_template = lambda args, keywords: template(tuple(map(unliteral, args)), keywords)
     return dispatcher
 
 

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
@@ -115,12 +115,13 @@ def excusing(unread: list[str]) -> Iterator[None]:
         raise Skip(f"the line {brief(unread[0])} is not understood, and the hand is not sound without it") from None
 
 
-_full_game = functools.lru_cache(maxsize=256)(functools.partial(Rules, free_fold=True))
+_recorded: Callable[..., Rules] = functools.partial(Rules, free_fold=True)
+_full_game = functools.lru_cache(maxsize=256)(_recorded)
 
 
 def recorded_rules(*fields: Any, **small_game: Any) -> Rules:
     """In a history a free fold is legal. A file's hands mostly share their rules."""
-    return Rules(*fields, free_fold=True, **small_game) if small_game else _full_game(*fields)
+    return _recorded(*fields, **small_game) if small_game else _full_game(*fields)
 
 
 def read_cards(text: str) -> list[int]:

@@ -295,7 +295,11 @@ class _Reader:
         elif said["calls"] or not said["amount"]:
             move, pays, raises_by = CALL, amount, None
         else:
-            move, pays, raises_by = amount, None, amount if said["bets"] else said["by"] and self.chips(said["by"])
+            move, pays, raises_by = (
+                amount,
+                None,
+                self.chips(said["by"]) if said["by"] else amount if said["bets"] else None,
+            )
             if said["by"] and raises_by == amount and not _is_first_bet(transcript, street):
                 raises_by = None
                 transcript.note("a raise is written as by its whole total, so only that total is checked")
