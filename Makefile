@@ -13,9 +13,9 @@ quickstart: .venv/installed
 test: .venv/installed-test
 	$(BIN)/python -m pytest -n 2
 
-# Torch comes from conda-forge, because PyPI's build of 2.3 for Linux brings gigabytes of GPU libraries.
+# Torch comes from conda-forge, because PyPI's build of 2.4 for Linux brings gigabytes of GPU libraries.
 test-oldest:
-	micromamba create -q -y -p ./.venv-oldest -c conda-forge python=3.11 pip numpy=1.26.0 "pytorch=2.3.*=cpu_generic*"
+	micromamba create -q -y -p ./.venv-oldest -c conda-forge python=3.11 pip numpy=1.26.0 "pytorch=2.4.*=cpu_generic*"
 	.venv-oldest/bin/python -m pip install --quiet --constraint constraints-oldest.txt --editable . pytest pytest-xdist hypothesis
 	.venv-oldest/bin/python -m pytest -n 2 $(OLDEST)
 

@@ -114,4 +114,4 @@ def test_the_command_line_passes_its_warning_on_in_plain_words(omaha):
     ranked = omaha("tournament", "champion", "call", "--split", "high", "--hands", 20, "--json")
     assert caveat in ranked.json["warnings"]
     assert caveat not in ranked.err
-    assert omaha("play", "--split", "high", "--no-save", typed="quit\n").err == f"omaha: {caveat}\n"
+    assert omaha("play", "--split", "high", "--no-save", typed="quit\n").err == f"Loading...\nomaha: {caveat}\n"

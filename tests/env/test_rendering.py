@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 
-from omaha_env import CALL, Freezeout, Hand, Rules, format_cards
+from omaha_env import CALL, Freezeout, Hand, Rules, format_cards, parse_cards
 from omaha_env.game.agent import RandomAgent
 from omaha_env.game.dealer import Dealer
 from omaha_env.game.hand import hand_at
@@ -93,7 +93,8 @@ def test_a_seat_that_is_out_has_no_cards():
 
 
 def test_mucked_cards_stay_hidden():
-    hand = recorded_hand(Rules(), [100, 100], 0, HOLES[:2], BOARD, Posts([0, 0], [5, 10], [0, 0], 0, 1), mucked=[1])
+    *holes, board = (list(parse_cards(cards)) for cards in (*HOLES[:2], BOARD))
+    hand = recorded_hand(Rules(), [100, 100], 0, holes, board, Posts([0, 0], [5, 10], [0, 0], 0, 1), mucked=[1])
     all_in(hand)
     assert row(render_text(hand, 0), "Seat 1") == "Seat 1 0 -100 mucked"
     assert "Kd Kc Jh Th" in render_text(hand, 1)
