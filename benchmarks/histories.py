@@ -23,7 +23,7 @@ from tests.env.histories.second_opinion import comparable_hands, pokerkit_stacks
 
 class Reading(NamedTuple):
     digest: str
-    seconds: float  # of processor time
+    seconds: float  # of processor time, without the digest's
     peak_mb: float
 
 
@@ -52,10 +52,19 @@ def write_pokerstars(path: Path, count: int) -> Iterator[Hand]:
 
 
 def read(path: Path) -> Reading:
-    start = time.process_time()
-    found = digest(record.hand if record.status == "ok" else None for record in read_hands(path))
+    seconds = 0.0
+
+    def hands() -> Iterator[Hand | None]:
+        nonlocal seconds
+        start = time.process_time()
+        for record in read_hands(path):
+            seconds += time.process_time() - start
+            yield record.hand if record.status == "ok" else None
+            start = time.process_time()
+
+    found = digest(hands())
     (peak,) = re.findall(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())
-    return Reading(found, time.process_time() - start, int(peak) / 1024)
+    return Reading(found, seconds, int(peak) / 1024)
 
 
 def measure(name: str, write: Callable[[Path, int], Iterator[Hand]], most: int) -> bool:
