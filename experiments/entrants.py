@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from omaha_agents import BUILT_IN, agent_folder, load, without_search
+from omaha_agents import BUILT_IN, Champion, agent_folder, blueprint_of, load, without_search
 from omaha_env import Agent, Rules
-from omaha_env.game import check_agent
+from omaha_env.game import check_agent, check_copyable
 from omaha_env.plumbing import brief
 
 Entrants = Mapping[str, Any] | Iterable[Any]
@@ -112,6 +112,20 @@ def load_entrants(entries: Entrants) -> dict[str, Agent]:
     for note in notes:
         _log.warning(note)
     return agents
+
+
+def one_agent(entry: Any) -> tuple[str, Agent]:
+    """Its label, and the agent."""
+    if len(agents := load_entrants([entry])) != 1:
+        raise ValueError(f"Name one agent: this folder holds {len(agents)}.")
+    [(label, agent)] = agents.items()
+    return label, check_copyable(agent)
+
+
+def champion_caveats(agents: Iterable[Any], rules: Rules) -> list[str]:
+    """What any champion among them would warn of in this game, which it then does not."""
+    champions = [own for own in map(blueprint_of, agents) if isinstance(own, Champion)]
+    return [note for own in champions for note in own.take_caveats(rules)]
 
 
 def rules_for(agents: Mapping[str, Any], rule_fields: Mapping[str, Any]) -> Rules:

@@ -28,8 +28,7 @@ def advise(
 ) -> None:
     """Ask an agent about one decision."""
     from omaha_experiments.coaching import advice, text
-    from omaha_experiments.coaching.policy import one_agent
-    from omaha_experiments.entrants import rules_for
+    from omaha_experiments.entrants import one_agent, rules_for
 
     with prints_to_stderr(), trusted_code(trust_code):
         entry = one_agent(agent)

@@ -50,8 +50,7 @@ def play(
         raise ValueError("--save and --no-save contradict each other: give one.")
     print("Loading...", file=sys.stderr, flush=True)
     from omaha_experiments.coaching.coach import Coach
-    from omaha_experiments.coaching.policy import one_agent
-    from omaha_experiments.entrants import check_can_play, load_entrants, rules_for
+    from omaha_experiments.entrants import check_can_play, load_entrants, one_agent, rules_for
 
     with trusted_code(trust_code):
         named = None if coach is None or coach.lower() == "none" else one_agent(coach)

@@ -32,8 +32,7 @@ def profile(
     as_json: AsJson = False,
 ) -> None:
     """Write a page on how an agent plays: statistics, charts, an audit and its hands."""
-    from omaha_experiments.coaching.policy import one_agent
-    from omaha_experiments.entrants import rules_for
+    from omaha_experiments.entrants import one_agent, rules_for
     from omaha_experiments.profiles import profile as profiles
 
     with prints_to_stderr(), trusted_code(trust_code):

@@ -12,10 +12,10 @@ from omaha_env.game import STREETS, check_rules, gives_probabilities, has_memory
 from omaha_env.plumbing import seed_key, whole
 from omaha_experiments.coaching.beliefs import Beliefs
 from omaha_experiments.coaching.cards import describe_hand, range_by_class
-from omaha_experiments.coaching.policy import Policy, blaming, caveats, one_agent
+from omaha_experiments.coaching.policy import Policy, blaming, caveats
 from omaha_experiments.coaching.spots import move_name, position_of, spot_of
 from omaha_experiments.coaching.values import Values, equity_of
-from omaha_experiments.entrants import check_can_play, describe, rules_for
+from omaha_experiments.entrants import check_can_play, describe, one_agent, rules_for
 from omaha_experiments.workers import torch_threads
 
 OPINION = "Values are {0}'s opinion: they come from playing the hand out with {0} in every seat."

@@ -3,14 +3,12 @@
 import contextlib
 import copy
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from omaha_env import CALL, FOLD, Agent, View, sample_moves
-from omaha_env.game import check_copyable, checked_probabilities, gives_probabilities, has_memory
+from omaha_env.game import checked_probabilities, gives_probabilities, has_memory
 from omaha_env.plumbing import own_integers
-from omaha_experiments.entrants import load_entrants
 
 
 class Policy:
@@ -21,7 +19,8 @@ class Policy:
 
     def probabilities(self, view: View) -> tuple[np.ndarray, np.ndarray]:
         """Histories allow a fold where a check is free, which few agents ever met, so it is left out."""
-        parts = [self._ask(view[row]) for row in range(len(view))] if has_memory(self.agent) else [self._ask(view)]
+        views = [view[row] for row in range(len(view))] if has_memory(self.agent) else [view]
+        parts = [answer(self.agent, own, self._rng, self._draws) for own in views]
         width = max(moves.shape[1] for moves, _ in parts)
         moves, probs = parts[0] if len(parts) == 1 else _stacked(parts, width)
         if view.rules.free_fold:
@@ -33,12 +32,14 @@ class Policy:
     def act(self, view: View, rng: np.random.Generator) -> np.ndarray:
         return sample_moves(*self.probabilities(view), rng)
 
-    def _ask(self, view: View) -> tuple[np.ndarray, np.ndarray]:
-        if gives_probabilities(self.agent):
-            return checked_probabilities(self.agent, view)
-        answers = (self.agent.act(view[:], self._rng) for _ in range(self._draws))
-        moves = np.column_stack([own_integers(own, "The moves from act(view, rng)", (len(view),)) for own in answers])
-        return moves, np.full(moves.shape, 1 / self._draws)
+
+def answer(agent: Agent, view: View, rng: np.random.Generator, draws: int = 1) -> tuple[np.ndarray, np.ndarray]:
+    """Its probabilities, or else so many of its moves, as equally likely."""
+    if gives_probabilities(agent):
+        return checked_probabilities(agent, view)
+    answers = (agent.act(view[:], rng) for _ in range(draws))
+    moves = np.column_stack([own_integers(own, "The moves from act(view, rng)", (len(view),)) for own in answers])
+    return moves, np.full(moves.shape, 1 / draws)
 
 
 def _stacked(parts: list[tuple[np.ndarray, np.ndarray]], width: int) -> tuple[np.ndarray, np.ndarray]:
@@ -46,14 +47,6 @@ def _stacked(parts: list[tuple[np.ndarray, np.ndarray]], width: int) -> tuple[np
     for row, (own, chances) in enumerate(parts):
         moves[row, : own.shape[1]], probs[row, : own.shape[1]] = own, chances
     return moves, probs
-
-
-def one_agent(entry: Any) -> tuple[str, Agent]:
-    """Its label, and the agent."""
-    if len(agents := load_entrants([entry])) != 1:
-        raise ValueError(f"Name one agent: this folder holds {len(agents)}.")
-    [(label, agent)] = agents.items()
-    return label, check_copyable(agent)
 
 
 def caveats(label: str, agent: Agent) -> list[str]:

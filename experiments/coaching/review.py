@@ -15,9 +15,9 @@ from omaha_env.histories import Record, read_hands
 from omaha_env.plumbing import brief, seed_key, whole
 from omaha_experiments.attacks.processes import Processes
 from omaha_experiments.coaching.advice import OPINION, Effort, Opinion
-from omaha_experiments.coaching.policy import blaming, caveats, one_agent
+from omaha_experiments.coaching.policy import blaming, caveats
 from omaha_experiments.coaching.values import Mean
-from omaha_experiments.entrants import check_can_play
+from omaha_experiments.entrants import check_can_play, one_agent
 from omaha_experiments.progress import Update, progress_bar
 from omaha_experiments.workers import MAX_WORKERS
 

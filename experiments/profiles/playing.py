@@ -6,8 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from omaha_env import CALL, Actions, Agent, Lineup, Rules, Tables, View, sample_moves
-from omaha_env.game import checked_probabilities, gives_probabilities
-from omaha_env.plumbing import own_integers
+from omaha_experiments.coaching.policy import answer
 
 _MOST_MOVES = 200  # of a hand, after which raises are played as calls
 OWN, OTHER = range(2)
@@ -84,14 +83,6 @@ class Prober:
         raises = moves[np.arange(len(view)), np.minimum(rng.integers(3, 5, len(view)), moves.shape[1] - 1)]
         chance = np.where(view.to_call > 0, 0.1, np.array([0.2, 0.2, 0.2, 0.6])[view.street])
         return np.where(rng.random(len(view)) < chance, raises, CALL)
-
-
-def answer(agent: Any, view: View, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Its probabilities, or else its move as a certainty."""
-    if gives_probabilities(agent):
-        return checked_probabilities(agent, view)
-    moves = own_integers(agent.act(view[:], rng), "The moves from act(view, rng)", (len(view),))
-    return moves[:, None], np.ones((len(view), 1))
 
 
 def seated(agent: Agent, against: Agent | None, tables: int, seats: int) -> Lineup:

@@ -10,13 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from omaha_agents import Champion, blueprint_of
 from omaha_env import Agent, Rules, View, distinct_moves
 from omaha_env.game import check_rules, gives_probabilities, has_memory
 from omaha_env.histories import HandLog
 from omaha_env.plumbing import seed_key, whole
-from omaha_experiments.coaching.policy import blaming, one_agent
-from omaha_experiments.entrants import check_can_play, describe, rules_for
+from omaha_experiments.coaching.policy import blaming
+from omaha_experiments.entrants import champion_caveats, check_can_play, describe, one_agent, rules_for
 from omaha_experiments.profiles import audit, charts
 from omaha_experiments.profiles.playing import Batch, Decisions, Prober, Results, play, seated
 from omaha_experiments.profiles.statistics import statistics
@@ -122,8 +121,7 @@ def _write_log(log: HandLog, played: Played) -> None:
 
 
 def _notes(entries: list[tuple[str, Agent]], rules: Rules) -> list[str]:
-    champions = [own for _, agent in entries if isinstance(own := blueprint_of(agent), Champion)]
-    notes = list(dict.fromkeys(note for champion in champions for note in champion.take_caveats(rules)))
+    notes = list(dict.fromkeys(champion_caveats((agent for _, agent in entries), rules)))
     notes += [f"{entries[0][0]} gives no probabilities, so its moves are counted."] * (
         not gives_probabilities(entries[0][1])
     )

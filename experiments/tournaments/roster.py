@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from omaha_agents import Champion, agent_folder, blueprint_of, without_search
+from omaha_agents import agent_folder, blueprint_of, without_search
 from omaha_env import Agent, Rules
 from omaha_env.game import has_memory
 from omaha_env.plumbing import brief, code_file, names_code
@@ -21,6 +21,7 @@ from omaha_experiments.entrants import (
     Entrants,
     Entry,
     agent_of,
+    champion_caveats,
     check_can_play,
     describe,
     is_built_in,
@@ -203,8 +204,7 @@ class Roster(contextlib.AbstractContextManager["Roster"]):
     def admit(self, rules: Rules) -> None:
         """Ask each whether it can play this game."""
         for label, entrant in self.labelled:
-            if not isinstance(entrant.agent, Bot) and isinstance(champion := blueprint_of(entrant.agent), Champion):
-                self.warnings += [note for note in champion.take_caveats(rules) if note not in self.warnings]
+            self.warnings += [note for note in champion_caveats([entrant.agent], rules) if note not in self.warnings]
             [player] = self.players.of([entrant])
             try:
                 check_can_play({label: player}, rules)

@@ -22,7 +22,7 @@ def replay(transcript: Transcript, record: Record) -> None:
     """Fill in `record` as far as the hand agrees with the rules, then raise `Mismatch` or `Skip` if it does not."""
     with excusing(transcript.unread):
         hand = _deal(transcript)
-        record.players, record.seat_numbers, record.hand = transcript.players, transcript.seat_numbers, None
+        record.players, record.seat_numbers = transcript.players, transcript.seat_numbers
         record.money, record.board, record.start = transcript.money, transcript.board, hand.copy()
         record.hero = min(transcript.dealt_face_up) if len(transcript.dealt_face_up) == 1 else None
         _play_all(hand, transcript, record)

@@ -14,4 +14,5 @@ def cores() -> int:
 
 def pool_size(workers: int | None) -> int:
     """The processes to start, for so many `workers` or for one a core."""
-    return min(workers or cores(), _MOST_ON_WINDOWS) if sys.platform == "win32" else workers or cores()
+    wanted = workers or cores()
+    return min(wanted, _MOST_ON_WINDOWS) if sys.platform == "win32" else wanted

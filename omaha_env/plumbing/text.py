@@ -6,8 +6,6 @@ import itertools
 from pathlib import Path
 from typing import BinaryIO
 
-import chardet
-
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _START, _LINES = 64, 20
 
@@ -24,6 +22,8 @@ def encodable(text: str, encoding: str) -> str:
 
 def encoding_of(file: BinaryIO) -> str:
     """A Unicode encoding, or that of older Windows programs. The sample is small, so later damage does not mislead."""
+    import chardet  # most programs read no file
+
     start = file.read(_START)
     file.seek(0)
     if start[:2].isascii() and all(start[:2]):  # ASCII fits several encodings, so the other lines must tell

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from omaha_env.analysis.range_showdown import RangeShowdown
-from omaha_env.analysis.ranges import Range, can_meet, named_range, united, without_cards
+from omaha_env.analysis.ranges import Range, named_range, united, without_cards
 from omaha_env.analysis.ranking import rank_hands
 from omaha_env.analysis.solver.cfr import RiverCFR
 from omaha_env.analysis.solver.payoffs import BucketPayoffs, HandPayoffs, alike_cards
@@ -153,13 +153,13 @@ def _ranges(first: Any, second: Any, board: list[int], split: str) -> tuple[np.n
         without_cards(own if isinstance(own, Range) else named_range(own, split, name), board, name, "of the board")
         for own, name in ((first, "The first range"), (second, "The second range"))
     )
-    if not can_meet(one, other):
-        raise ValueError(
-            "The two ranges cannot be dealt together: each hand of one shares a card with all the other's."
-        )
     holes, ranges = united(one, other)
     pairs = RangeShowdown(holes, [])
     ranges *= [pairs.unblocked(rival > 0) > 0 for rival in ranges[::-1]]  # the others would only cost digits
+    if not ranges.any():
+        raise ValueError(
+            "The two ranges cannot be dealt together: each hand of one shares a card with all the other's."
+        )
     ranges /= ranges.max(1, keepdims=True)
     if ranges[0] @ pairs.unblocked(ranges[1]) < _LEAST_DEALT * ranges.sum(1).prod():
         raise ValueError(

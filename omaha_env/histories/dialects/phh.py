@@ -199,7 +199,7 @@ class _Reader:
     def _seat_named(self, word: str) -> int:
         if not (player := _PLAYERS.get(word, self.count)) < self.count:
             raise Skip(f"damaged: {brief(word)} is not one of the players p1 to p{self.count}")
-        return (player - self.first) % self.count
+        return self.seat(player)
 
     def _split_actions(self) -> list[list[str]]:
         actions = self._required("actions", list)
