@@ -8,16 +8,18 @@ import torch
 from torch import nn
 
 from omaha_agents.folders import FORMAT, WEIGHTS, write_folder
-from omaha_agents.networks import author_code
+from omaha_agents.networks import author_code, transformer, two_tower
 from omaha_agents.networks.agent import NetworkAgent
 from omaha_agents.networks.layers import AsFloats, Normalize, layers_of
-from omaha_agents.networks.transformer import SIZE, Transformer
+from omaha_agents.networks.transformer import Transformer
+from omaha_agents.networks.two_tower import TwoTower
 from omaha_agents.trust import NotTrusted
 from omaha_env import Rules
 from omaha_env.plumbing import brief, suggest
 
 PICKLE, CODE = "agent.pickle", "code"
 _MAX_LAYERS = 1000
+_BUILT_IN: dict[type, str] = {Transformer: "transformer", TwoTower: "two_tower"}  # their keys in a description
 _ACTIVATIONS: dict[str, type[nn.Module]] = {
     "relu": nn.ReLU,
     "tanh": nn.Tanh,
@@ -41,9 +43,9 @@ def _name(layer: nn.Module) -> str | None:
 
 def _contents(agent: NetworkAgent) -> tuple[dict[str, Any], dict[str, torch.Tensor], dict[str, bytes]]:
     """What the description says of the network and encoding, the weights, and any other files."""
-    if type(agent.network) is Transformer and not callable(agent.encoding):
+    if (key := _BUILT_IN.get(type(agent.network))) and not callable(agent.encoding):
         weights = {name: tensor.clone().contiguous() for name, tensor in agent.network.state_dict().items()}
-        return {"format": FORMAT, "transformer": agent.network.options, "encoding": agent.encoding}, weights, {}
+        return {"format": FORMAT, key: agent.network.options, "encoding": agent.encoding}, weights, {}
     layers = layers_of(agent.network)
     names = [_name(layer) for layer in layers]
     if all(names) and not callable(agent.encoding):
@@ -92,9 +94,13 @@ def _build(names: list[str], weights: dict[str, torch.Tensor]) -> nn.Sequential:
     return nn.Sequential(AsFloats(), network)
 
 
-def _transformer(options: dict[str, int], weights: dict[str, torch.Tensor]) -> Transformer:
+def _built_in(description: dict[str, Any], weights: dict[str, torch.Tensor]) -> nn.Module:
+    network: nn.Module
     with torch.device("meta"):  # so that a description cannot ask for memory
-        network = Transformer(SIZE, len(weights["head.4.bias"]), **options)
+        if options := description.get("two_tower"):
+            network = TwoTower(two_tower.SIZE, len(weights["head.bias"]) // max(options["features"], 1), **options)
+        else:
+            network = Transformer(transformer.SIZE, len(weights["head.4.bias"]), **description["transformer"])
     network.load_state_dict({name: tensor.float() for name, tensor in weights.items()}, assign=True)
     return network
 
@@ -116,8 +122,8 @@ def load_network(folder: Path, description: dict[str, Any], trust_code: bool) ->
     weights = safetensors.torch.load((folder / WEIGHTS).read_bytes())
     if "code" in description:
         network, encoding = _run_code(folder, description["code"], weights, trust_code)
-    elif "transformer" in description:
-        network, encoding = _transformer(description["transformer"], weights), description["encoding"]
+    elif description.keys() & _BUILT_IN.values():
+        network, encoding = _built_in(description, weights), description["encoding"]
     else:
         network, encoding = _build(description["layers"], weights), description["encoding"]
     rules = None if description["rules"] is None else Rules().replace(**description["rules"])

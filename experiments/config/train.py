@@ -11,11 +11,12 @@ from omaha_experiments.attacks.registry import UNTRAINED
 from omaha_experiments.config.algorithms import (
     ALGORITHMS,
     DEFAULTS,
+    IN_PARALLEL,
     LATEST,
+    NETWORKS,
     PAST,
     POLICY_GRADIENT,
     SB3,
-    TRANSFORMER,
     USED_BY,
     one_spelling,
     with_defaults,
@@ -59,15 +60,15 @@ class TrainSection(Section):
     """Trains an agent, which later stages call `trained`. These defaults are SB3's: see docs/algorithms.md."""
 
     algorithm: str = "maskable-ppo"
-    """regularised-pg, nfsp, deep-cfr, psro, cfr, maskable-ppo, ppo, a2c, dqn, or your own, as in `file.py:Mine`."""
+    """regularised-pg, vector-pg, nfsp, deep-cfr, psro, cfr, maskable-ppo, ppo, a2c, dqn, or your `file.py:Mine`."""
     decisions: Decisions = 1_000_000
     """The budget, in the learner's decisions, rounded up to whole rollouts."""
     minutes: Annotated[Number, Field(gt=0, le=10**6)] | None = None
     """A budget in place of `decisions`: wall time spent learning, without compiling, evaluating and saving."""
     workers: Annotated[int, *count(1, 1024)] = 1
-    """For regularised-pg: processes that learn one policy. `tables` and `batch_size` are those of each."""
+    """For regularised-pg and vector-pg: processes that learn one policy. `tables` and `batch_size` are each one's."""
     encoding: str = "strength"
-    """compact; cards, strength or tokens, each also `-canonical`; `file.py:function`; or a registered name."""
+    """compact(-v1); cards, strength or tokens, each also `-canonical`; `file.py:function`; or a registered name."""
     bet_sizes: list[float] | Literal["exact"] = [0.5, 1.0]
     """Fractions of the pot, or `exact`."""
     opponents: dict[str, Annotated[Number, Field(ge=0)]] = {LATEST: 4, PAST: 3, "rules": 1, "call": 0.5, "raise": 0.5}
@@ -79,7 +80,7 @@ class TrainSection(Section):
     start: str | None = None
     """`champion`, or an agent or run folder, whose weights the policy starts from."""
     network: Widths | str = [128, 64]
-    """The widths of the hidden layers; or, except for SB3, `transformer` or a module of yours, as in `net.py:Net`."""
+    """The widths of the hidden layers; or, except for SB3, `transformer`, `two-tower` or your `net.py:Net`."""
     network_options: dict[str, Any] = {}
     """Keywords for a module, which is built as `Net(inputs, outputs, **network_options)`."""
     critic: Widths | None = None
@@ -93,7 +94,7 @@ class TrainSection(Section):
     epochs: Annotated[int, *count(1, 100)] = 2
     """Passes over each rollout. For DQN, nfsp and deep-cfr, how often a decision is replayed on average."""
     learning_rate: Annotated[Number, Field(gt=0, le=1)] = 1e-3
-    """It falls in a straight line to a tenth of this; for regularised-pg, to 0.03 of it."""
+    """It falls in a straight line to a tenth of this; for regularised-pg and vector-pg, to 0.03 of it."""
     entropy: Annotated[Number, Field(ge=0, le=10)] = 0.02
     """The weight of the entropy bonus, which keeps play mixed. Not for DQN."""
     discount: Annotated[Number, Field(gt=0, le=1)] | None = None
@@ -103,19 +104,25 @@ class TrainSection(Section):
     clip: Annotated[Number, Field(gt=0, le=1)] = 0.2
     """PPO's clipping range."""
     pull: Annotated[Number, Field(ge=0, le=100)] = 0.1
-    """For regularised-pg: the weight of the KL divergence from the reference policy."""
+    """For regularised-pg and vector-pg: the weight of the KL divergence from the reference policy."""
+    recency: Annotated[Number, Field(ge=0, le=1000)] = 16
+    """For those two: the average of the weights, which is reference and agent, weighs update n by n to this power."""
     last_entropy: Annotated[Number, Field(gt=0, le=1)] = 0.03
-    """For regularised-pg: the share of `entropy` that is left at the end. It falls by a steady factor."""
+    """For those two: the share of `entropy` that is left at the end. It falls by a steady factor."""
     exploration: Annotated[Number, Field(ge=0, le=1)] = 0.01
-    """For regularised-pg, nfsp and psro: the share of training moves made at random. It falls to 0.3 of this."""
+    """For those two, nfsp and psro: the share of moves made at random. Except in vector-pg it falls to 0.3 of this."""
     remove_luck: bool = True
     """For regularised-pg, nfsp and psro: take the luck of the board out of the returns, as tournaments do."""
     sample_share: Annotated[Number, Field(gt=0, le=1)] = 1.0
     """For regularised-pg: the share of a rollout that each epoch learns from. Decisions that matter are likeliest."""
     precision: Annotated[Literal["float32", "bfloat16"], choice("float32", "bfloat16")] = "float32"
-    """For regularised-pg: float32, or bfloat16 for the networks' arithmetic, which only some hardware does faster."""
+    """For regularised-pg and vector-pg: float32, or bfloat16 for the networks, which only some hardware does faster."""
     games: Annotated[list[dict[str, Any]], Field(max_length=100)] = []
-    """For regularised-pg: changes to `rules` that share the tables, as in `[{}, {seats: 6}]`; `{}` changes none."""
+    """For those two: changes to `rules` that share the training, as in `[{}, {ante: 1}]`; `{}` changes none."""
+    range_size: Annotated[int, *count(8, 4096)] = 64
+    """For vector-pg: the hands that are followed at each table."""
+    tree_width: Annotated[Number, Field(ge=1, le=64)] = 6
+    """For vector-pg: a betting line is always followed if it has one part in this many of its street's weight."""
     memory: Annotated[int, *count(100, 10**8)] = 400_000
     """For nfsp and deep-cfr: the decisions that a reservoir holds."""
     anticipatory: Annotated[Number, Field(ge=0, le=1)] = 0.1
@@ -167,7 +174,7 @@ class TrainSection(Section):
         if isinstance(value, str) and names_code(value):
             return value
         if isinstance(value, str) and any(map(str.isalpha, value)):
-            return one_of(value, [TRANSFORMER], "Unless it is a list of widths or `net.py:Net`, it")
+            return one_of(value, NETWORKS, "Unless it is a list of widths or `net.py:Net`, it")
         return (
             [whole(width, "A width", 1, 8192) for width in value]
             if isinstance(value, list)
@@ -203,14 +210,16 @@ class TrainSection(Section):
             raise ValueError(f"network must have at most {_MAX_WEIGHTS:,} weights.")
         named = isinstance(self.network, str)
         if self.network_options and not named:
-            raise ValueError("network_options are for `transformer` or a module of your own, and not for widths.")
+            raise ValueError(
+                "network_options are for `transformer`, `two-tower` or a module of your own, and not for widths."
+            )
         if named and self.algorithm in SB3:
             raise ValueError(
                 f"{self.algorithm} takes only widths as its network: for {self.network}, use {POLICY_GRADIENT}."
             )
         if named and self.algorithm == POLICY_GRADIENT and self.critic is None:
             raise ValueError("A null critic takes the policy's widths, so with a module give critic its own: [64, 64].")
-        if self.workers > 1 and self.algorithm in ALGORITHMS and self.algorithm != POLICY_GRADIENT:
+        if self.workers > 1 and self.algorithm in ALGORITHMS and self.algorithm not in IN_PARALLEL:
             raise ValueError(f"{self.algorithm} learns in one process: set workers to 1, or use {POLICY_GRADIENT}.")
         if self.options and self.algorithm in ALGORITHMS:
             raise ValueError(f"options are for an algorithm of your own; {self.algorithm} takes none.")

@@ -6,12 +6,11 @@ import torch
 from torch import nn
 
 from omaha_agents import Champion, load
-from omaha_agents.networks import NetworkAgent, Transformer, layers_of
+from omaha_agents.networks import NetworkAgent, layers_of
 from omaha_env import Rules
 from omaha_env.plumbing import brief
-from omaha_experiments.config.algorithms import TRANSFORMER
 from omaha_experiments.config.train import TrainSection
-from omaha_experiments.training.networks import make_network
+from omaha_experiments.training.networks import BUILT_IN, make_network
 
 _LIMIT_ACTIONS = [0, 1, -1]  # in limit, a network with bet sizes raises with its largest
 
@@ -35,9 +34,10 @@ def settings_of_start(rules: Rules, settings: TrainSection) -> dict[str, Any]:
     """What a config needs to take the weights of `settings.start`. Its author's code is the config's to name."""
     agent = _start_of(rules, settings)
     needed: dict[str, Any] = {} if callable(agent.encoding) else {"encoding": agent.encoding.removesuffix("-v0")}
-    if isinstance(agent.network, Transformer):
-        needed |= {"network": TRANSFORMER, "network_options": agent.network.options}
-    elif linears := _linears(agent.network):
+    for name, kind in BUILT_IN.items():
+        if isinstance(agent.network, kind):
+            needed |= {"network": name, "network_options": agent.network.options}
+    if linears := _linears(agent.network):
         needed["network"] = [layer.in_features for layer in linears[1:]]
     if min(len(agent.actions), len(settings.actions_for(rules))) > len(_LIMIT_ACTIONS):
         needed["bet_sizes"] = agent.bet_sizes if agent.bet_sizes == "exact" else list(agent.bet_sizes)

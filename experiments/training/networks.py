@@ -12,12 +12,14 @@ import torch
 from torch import nn
 
 from omaha_agents import from_torch, load, save
-from omaha_agents.networks import AsFloats, Transformer
+from omaha_agents.networks import AsFloats, Transformer, TwoTower
 from omaha_env import Hand, Rules, View
 from omaha_env.encodings import Encoding, encoder_for
 from omaha_env.plumbing import brief, import_named
-from omaha_experiments.config.algorithms import TRANSFORMER
+from omaha_experiments.config.algorithms import TRANSFORMER, TWO_TOWER
 from omaha_experiments.config.train import TrainSection
+
+BUILT_IN: dict[str, type[Transformer | TwoTower]] = {TRANSFORMER: Transformer, TWO_TOWER: TwoTower}
 
 
 def mlp(widths: Sequence[int]) -> nn.Sequential:
@@ -31,7 +33,7 @@ def mlp(widths: Sequence[int]) -> nn.Sequential:
 def _build(settings: TrainSection, shape: tuple[int, ...], outputs: int) -> nn.Module:
     if not isinstance(name := settings.network, str):
         return nn.Sequential(AsFloats(), nn.Flatten(), mlp([math.prod(shape), *name, outputs]))
-    maker: Any = Transformer if name == TRANSFORMER else import_named(name)[1]
+    maker: Any = BUILT_IN.get(name) or import_named(name)[1]
     if not callable(maker):
         raise ValueError(f"{name} must name a torch module's class, as in net.py:Net.")
     inputs = shape[0] if len(shape) == 1 else shape

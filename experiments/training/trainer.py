@@ -14,7 +14,7 @@ from omaha_agents.networks import NetworkAgent
 from omaha_env import Agent, Rules
 from omaha_env.game import check_agent
 from omaha_env.plumbing import import_named, seed_key
-from omaha_experiments.config.algorithms import ALGORITHMS, CFR, DEEP_CFR, NFSP, POLICY_GRADIENT, PSRO
+from omaha_experiments.config.algorithms import ALGORITHMS, CFR, DEEP_CFR, NFSP, POLICY_GRADIENT, PSRO, VECTOR
 from omaha_experiments.config.train import TrainSection
 from omaha_experiments.progress import progress_bar
 from omaha_experiments.stopping import StopRequest
@@ -37,6 +37,7 @@ from omaha_experiments.training.workers import WorkerLost, Workers
 _log = logging.getLogger(__name__)
 _LEARNERS = {
     POLICY_GRADIENT: "training.policy_gradient.learner:PolicyGradientLearner",
+    VECTOR: "training.vector.learner:VectorPolicyGradient",
     NFSP: "algorithms.nfsp:NFSP",
     DEEP_CFR: "algorithms.deep_cfr:DeepCFR",
     PSRO: "algorithms.psro:PSRO",

@@ -6,6 +6,7 @@ from omaha_env.analysis.holes import all_holes, card_sets
 from omaha_env.analysis.learned_luck import LearnedLuck
 from omaha_env.analysis.luck import showdown_shares
 from omaha_env.analysis.made_hands import HIGH_CLASSES, LOW_CLASSES, hand_classes
+from omaha_env.analysis.pairs import equity_matrix
 from omaha_env.analysis.range_showdown import RangeShowdown
 from omaha_env.analysis.reach import earlier_decisions, likelihoods, probabilities_with, reach_probabilities
 from omaha_env.analysis.solver.cfr import RiverCFR
@@ -36,6 +37,7 @@ __all__ = [
     "all_holes",
     "card_sets",
     "earlier_decisions",
+    "equity_matrix",
     "estimate_equity",
     "hand_classes",
     "largest_useful_raise",

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 from omaha_env.encodings.encoders import CompiledEncoder
 from omaha_env.encodings.registry import register
-from omaha_env.engine.bits import count, float_scratch, has, highest, scratch
-from omaha_env.engine.card_sets import KnownCards, canonical, known_cards_of, list_cards
+from omaha_env.engine.bits import count, float_scratch, has, highest
+from omaha_env.engine.card_sets import KnownCards, by_suit, canonical, known_cards_of
 from omaha_env.engine.equity.hand_strength import FIELDS, HAND_STRENGTH, write_hand_strength
 from omaha_env.engine.equity.simulation import StartingHands, write_starting_hand
 from omaha_env.engine.equity.starting_hands import starting_hands
 from omaha_env.engine.equity.strength_tables import StrengthTables, strength_tables
+from omaha_env.engine.features.boards import write_ranks
 from omaha_env.engine.features.layout import lay_out, size_of, squash, starts, widths
 from omaha_env.engine.features.made_hands import MADE_HAND, write_made_hand_and_draws
 from omaha_env.engine.features.positions import (
@@ -18,7 +19,7 @@ from omaha_env.engine.features.positions import (
     rival_of,
 )
 from omaha_env.engine.jit import compiled, shared
-from omaha_env.engine.ranking.hands import ALL_RANKS, LANE, add_cards, ranks_in, read_board
+from omaha_env.engine.ranking.hands import ALL_RANKS, LANE, ranks_in, read_board
 from omaha_env.engine.ranking.tables import ACE, Ranks, rank_tables
 from omaha_env.engine.rules.betting import blind_seats, seats_dealt_in
 from omaha_env.engine.state import AMOUNT, CALL, FOLD, MOVE, PREFLOP, RIVER, SEAT, STREET, Array, Table
@@ -135,19 +136,6 @@ def write_line(table: Table, history: Array, out: Array) -> None:
 
 
 @compiled
-def by_suit(members: int) -> tuple[int, int]:
-    """A set of cards as `ranking` keeps it: a key, and the ranks of each suit in a lane."""
-    cards = scratch()
-    return add_cards(0, 0, cards, 0, list_cards(members, cards, 0))
-
-
-@compiled
-def write_ranks(cards: int, start: int, out: Array) -> None:
-    for rank in range(13):
-        out[start + rank] = min(count(cards >> 4 * rank & 15), 2) / 2
-
-
-@compiled
 def write_hole_shape(hole: int, out: Array) -> None:
     cards, best, second, longest = by_suit(hole)[1], 0, 0, 0
     for lane in range(0, 4 * LANE, LANE):
@@ -198,25 +186,23 @@ def write_made_hand(ranks: Ranks, strengths: StrengthTables, known: KnownCards, 
 
 
 @shared
-def write_compact(
-    table: Table, history: Array, ranks: Ranks, starting: StartingHands, strengths: StrengthTables, out: Array
+def write_cards(
+    known: KnownCards, hi_lo: bool, ranks: Ranks, starting: StartingHands, strengths: StrengthTables, out: Array
 ) -> None:
-    write_situation(table, history, out)
-    write_line(table, history, out)
-    known = canonical(known_cards_of(table))
+    """All that follows the `line`, for canonical cards."""
     if known.flop:
         write_board(ranks, known, out)
     if not known.hole:  # unknown, in a recorded hand
         return
     write_ranks(known.hole, AT.hole_ranks, out)
     if known.flop:
-        write_made_hand_and_draws(ranks, known, table.hi_lo, out[AT.high_kind :])
-        write_hand_strength(ranks, strengths, known, table.hi_lo, True, out[AT.high_share :])
-        write_made_hand(ranks, strengths, known, table.hi_lo, out)
+        write_made_hand_and_draws(ranks, known, hi_lo, out[AT.high_kind :])
+        write_hand_strength(ranks, strengths, known, hi_lo, True, out[AT.high_share :])
+        write_made_hand(ranks, strengths, known, hi_lo, out)
         out[AT.flush_blocker] = blocks_nut_flush(ranks, known)
     else:
         write_hole_shape(known.hole, out)
-        write_starting_hand(starting, known.hole, table.hi_lo, out[AT.starting_hand :])
+        write_starting_hand(starting, known.hole, hi_lo, out[AT.starting_hand :])
 
 
 class Compact(NamedTuple):
@@ -227,7 +213,10 @@ class Compact(NamedTuple):
 
 @writes(Compact)
 def write(lookups: Compact, table: Table, history: Array, out: Array) -> None:
-    write_compact(table, history, lookups.ranks[0], lookups.starting[0], lookups.strengths[0], out)
+    write_situation(table, history, out)
+    write_line(table, history, out)
+    known = canonical(known_cards_of(table))
+    write_cards(known, table.hi_lo, lookups.ranks[0], lookups.starting[0], lookups.strengths[0], out)
 
 
 register(CompiledEncoder("compact", COMPACT, lambda: Compact(rank_tables(), starting_hands(), strength_tables())))

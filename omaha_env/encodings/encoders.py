@@ -29,7 +29,8 @@ class CompiledEncoder:
         highest: int = 1,
     ) -> None:
         self.name, self.layout, self._lookups, self._highest = name, layout, lookups, highest
-        self.encoding: Encoding = f"{name}-v0"  # a released layout never changes; a new one gets the next number
+        # A released layout never changes; a new one gets the next number, and is named with it.
+        self.encoding: Encoding = name if "-v" in name else f"{name}-v0"
         self.shape: tuple[int, ...] = (size_of(layout),)
         self.dtype: np.dtype[Any] = np.dtype(dtype)
 

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from omaha_env.engine.bits import lowest
+from omaha_env.engine.bits import lowest, scratch
 from omaha_env.engine.jit import compiled
+from omaha_env.engine.ranking.hands import Hole, add_cards, read_hole
 from omaha_env.engine.state import NO_CARD, Array, Table
 
 _CLUBS = 0x1111111111111  # bit `card` of a set stands for that card
@@ -35,6 +36,20 @@ def list_cards(members: int, cards: Array, start: int) -> int:
         members &= members - 1
         start += 1
     return start
+
+
+@compiled
+def by_suit(members: int) -> tuple[int, int]:
+    """A set of cards as `ranking` keeps it: a key, and the ranks of each suit in a lane."""
+    cards = scratch()
+    return add_cards(0, 0, cards, 0, list_cards(members, cards, 0))
+
+
+@compiled
+def hole_of(members: int) -> Hole:
+    cards = scratch()
+    list_cards(members, cards, 0)
+    return read_hole(cards, 0)
 
 
 @compiled

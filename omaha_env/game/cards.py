@@ -1,9 +1,13 @@
 """Cards as numbers and as text. A card is `4 * rank + suit`."""
 
+import functools
 import re
 from collections.abc import Iterable
+from typing import Any
 
-from omaha_env.plumbing import brief, whole
+import numpy as np
+
+from omaha_env.plumbing import brief, own_integers, whole
 
 RANKS = "23456789TJQKA"
 SUITS = "cdhs"
@@ -64,3 +68,23 @@ def format_cards(cards: Iterable[int], separator: str = " ") -> str:
     """
     numbers = [whole(card, "A card number", -1, 51) for card in cards]
     return separator.join("??" if card < 0 else RANKS[card // 4] + SUITS[card % 4] for card in numbers)
+
+
+def hands_on_boards(holes: Any, boards: Any) -> tuple[np.ndarray, np.ndarray]:
+    """`holes` of (rows, hands, 4) and `boards` of (rows, 5) as the engine takes them, or else a `ValueError`."""
+    holes = own_integers(holes, "holes")
+    if holes.ndim != 3 or holes.shape[2] != 4:
+        raise ValueError(f"holes must have the shape (rows, hands, 4), not {holes.shape}.")
+    boards = own_integers(boards, "boards", (len(holes), 5))
+    dealt = boards >= 0
+    on_board, held = (dealt << boards % 64).T, np.moveaxis(1 << holes % 64, 2, 0)
+    bits = [*held, *on_board[..., None]]
+    sound = (sum(bits) == functools.reduce(np.bitwise_or, bits)).all(1)
+    sound &= (holes.astype(np.uint64) < 52).all((1, 2)) & ((boards >= -1) & (boards < 52)).all(1)
+    sound &= (dealt[:, 0] == dealt[:, 2]) & (dealt[:, :-1] >= dealt[:, 1:]).all(1)
+    for row in np.flatnonzero(~sound)[:1]:
+        raise ValueError(
+            f"Row {row} must have cards from 0 to 51, none twice in a hand and its board, "
+            "and a board of 0, 3, 4 or 5 cards that ends in -1."
+        )
+    return holes, boards

@@ -10,7 +10,7 @@ import numpy as np
 from omaha_env import CashSession, Freezeout, Rules, Step, Tables, encode
 
 RECORDINGS = Path(__file__).parent / "recordings"
-ENCODINGS = ("cards-v0", "strength-v0", "tokens-v0", "cards-canonical-v0", "compact-v0")
+ENCODINGS = ("cards-v0", "strength-v0", "tokens-v0", "cards-canonical-v0", "compact-v0", "compact-v1")
 TABLES, STEPS, SEED = 2, 80, 7
 
 GAMES = {

@@ -5,7 +5,16 @@ import numpy as np
 from omaha_env import CALL, FOLD, CashSession, Freezeout, Rules
 
 STRUCTURES = ("limit", "pot-limit", "no-limit")
-ENCODINGS = ("cards", "strength", "tokens", "compact", "cards-canonical", "strength-canonical", "tokens-canonical")
+ENCODINGS = (
+    "cards",
+    "strength",
+    "tokens",
+    "compact",
+    "compact-v1",
+    "cards-canonical",
+    "strength-canonical",
+    "tokens-canonical",
+)
 SESSIONS = (
     Rules("mixed", seats=3),
     Rules("mixed", seats=4, ante=1, session=CashSession(6)),

@@ -23,7 +23,6 @@ from omaha_experiments.training.workers import Workers
 Collect = Callable[[Policy, float], Trajectories]  # a round of hands, from a policy and its share of exploration
 Minibatch = tuple[Tensor, Tensor]  # rows, and their weights
 
-_RECENCY = 16  # the average weighs update n by n to this power, so it is mostly the last tenth of training so far
 _LOG_BARRIER = 0.4  # of the entropy's weight
 _OVERBET_PENALTY = 0.2  # of the chips beyond a pot-sized raise, at the start
 _CRITIC_SCALE = 0.3  # values are a small part of the stakes, and must be finer than logits
@@ -209,7 +208,7 @@ class PolicyGradient(nn.Module):
     def _update_average(self) -> None:
         self.updates += 1
         for mean, weights in zip(self.average.parameters(), self.policy.parameters(), strict=True):
-            mean.lerp_(weights, (_RECENCY + 1) / (_RECENCY + self.updates))
+            mean.lerp_(weights, (self.settings.recency + 1) / (self.settings.recency + self.updates))
         for kept, buffer in zip(self.average.buffers(), self.policy.buffers(), strict=True):
             kept.copy_(buffer)
 

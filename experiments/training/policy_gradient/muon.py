@@ -9,7 +9,6 @@ from typing import Any
 import torch
 from torch import nn
 
-_MOMENTUM = 0.9
 _DECAY = 0.05  # its steps never shrink, so without this the weights would wander ever larger
 _POLYNOMIAL = (3.4445, -4.7750, 2.0315)  # the authors', for the Newton-Schulz iteration
 _ITERATIONS = 5
@@ -29,8 +28,11 @@ def _orthogonal(matrix: torch.Tensor) -> torch.Tensor:
 class Muon(torch.optim.Optimizer):
     """For matrices. Its steps are scaled to about the size of Adam's, so the two share a learning rate."""
 
-    def __init__(self, matrices: Iterable[torch.Tensor]) -> None:
+    def __init__(
+        self, matrices: Iterable[torch.Tensor], momentum: float = 0.9, dtype: torch.dtype = torch.float32
+    ) -> None:
         super().__init__([{"params": list(matrices)}], {"lr": 0.0})
+        self._momentum, self._dtype = momentum, dtype
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -39,8 +41,8 @@ class Muon(torch.optim.Optimizer):
                 if matrix.grad is None:
                     continue
                 momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
-                momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
-                direction = _orthogonal(matrix.grad.lerp(momentum, _MOMENTUM))
+                momentum.lerp_(matrix.grad, 1 - self._momentum)
+                direction = _orthogonal(matrix.grad.lerp(momentum, self._momentum).to(self._dtype))
                 matrix.mul_(1 - _DECAY * group["lr"])
                 matrix.add_(direction, alpha=-0.2 * group["lr"] * max(matrix.shape) ** 0.5)
 
