@@ -54,10 +54,10 @@ class TwoTower(nn.Module):
         self,
         inputs: int,
         outputs: int,
-        hand_width: int = 128,
+        hand_width: int = 256,
         public_width: int = 256,
         layers: int = 3,
-        features: int = 64,
+        features: int = 96,
     ) -> None:
         super().__init__()
         if inputs != SIZE:

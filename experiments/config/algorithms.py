@@ -18,7 +18,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
     | {"learning_rate": 0.01, "entropy": 0.03, "gae_lambda": 0.7},
     VECTOR: _SELF_PLAY
     | {"encoding": _ENCODINGS[TWO_TOWER], "network": TWO_TOWER, "tables": 32, "learning_rate": 0.007}
-    | {"entropy": 0.05, "last_entropy": 0.1, "pull": 0.3, "recency": 4, "exploration": 0.25},
+    | {"entropy": 0.06, "last_entropy": 0.15, "pull": 0.3, "recency": 4, "exploration": 0.25},
     NFSP: _SELF_PLAY | _WITH_MEMORY | {"batch_size": 512, "epochs": 1, "learning_rate": 0.003, "exploration": 0.15},
     DEEP_CFR: _SELF_PLAY | _WITH_MEMORY | {"tables": 512, "batch_size": 512, "epochs": 2, "learning_rate": 0.003},
     PSRO: _SELF_PLAY

@@ -68,7 +68,7 @@ def played_out(agent, first_view, holes, board):
 )
 @torch.no_grad()
 def test_a_whole_tree_gives_the_values_of_playing_every_pair_of_hands(rules, monkeypatch):
-    monkeypatch.setattr(tree, "_LINES", 99)
+    monkeypatch.setattr(tree, "_LINES", [99] * 4)
     monkeypatch.setattr(betting, "_OFF_TREE", 0)
     learner, rng = learner_for(rules, bet_sizes=[]), np.random.default_rng(0)
     agent, towers, tables = learner.agent(), learner.towers, Tables(rules, 2, 0, None)

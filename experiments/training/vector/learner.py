@@ -29,9 +29,10 @@ from omaha_experiments.training.vector.values import Valued, value_streets
 _MOMENTUM = 0.5  # more makes the seats chase each other in wider circles
 _SLOW_SHARE = 0.3  # of the learning rate, for the heads and the biases
 _WARM_UP = 20  # updates
-_LOG_BARRIER = 0.4  # of the entropy's weight
+_LOG_BARRIER = 0.1  # of the entropy's weight
 _OFF_RANGE = 0.1  # added to each hand's weight, so that one learns to play where it seldom comes
 _CRITIC_WEIGHT = 0.1
+_SMALLEST_UNIT = 0.1  # of the pot
 _MOST_PAIRS = 2**27  # of hands, over all the tables
 
 
@@ -109,18 +110,23 @@ class VectorPolicyGradient(Learner):
         return {"learning_rate": rate, "entropy": spread, "reference_kl": kl}
 
     def _policy_gradient(self, valued: Valued, entropy: float) -> Tensor:
-        """Of the loss, by the logits. Values are in pots, or more where the policy often overbets."""
+        """Of the loss, by the logits.
+
+        Values are in pots: more where the policy often overbets, and two bets where those are less, as in limit.
+        """
         level, pull, stakes = valued.level, self.job.settings.pull, valued.stakes
         probs, legal = level.probs, torch.from_numpy(level.betting.legal).to(stakes)[..., None]
         pot = torch.maximum(2 * stakes[:, 0], (level.frequency[:, 1:] * stakes).sum(1))
-        gains = valued.action_values.div_(pot[:, None, None])
+        bet = torch.maximum(
+            stakes.amax(1) - stakes[:, 0], stakes[:, 0] - torch.from_numpy(level.betting.put_in).to(pot)
+        )
+        unit = (2 * bet).clamp(pot * _SMALLEST_UNIT, pot)
+        gains = valued.action_values.div_(unit[:, None, None])
         gains.sub_(level.log_probs, alpha=entropy + pull).add_(level.reference, alpha=pull).mul_(probs)
         gains.add_(legal, alpha=entropy * _LOG_BARRIER)
         ascent = gains.addcmul_(probs, gains.sum(1, keepdim=True), value=-1)
-        weight = (level.states.ranges[:, ACTOR] + _OFF_RANGE) * torch.from_numpy(level.states.weight).to(stakes)[
-            :, None
-        ]
-        return ascent.mul_(-weight[:, None])
+        weight = torch.from_numpy(level.states.weight).to(pot) * (unit / pot).sqrt()
+        return ascent.mul_(((level.states.ranges[:, ACTOR] + _OFF_RANGE) * -weight[:, None])[:, None])
 
     def _step(self, rate: float) -> None:
         for exact, working in zip(self.towers.parameters(), self._working.parameters(), strict=True):

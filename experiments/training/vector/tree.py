@@ -22,8 +22,9 @@ from omaha_experiments.training.vector.towers import StreetNetwork
 ACTOR, RIVAL = range(2)
 _CALL = 1
 _ILLEGAL, _LEAST = -70.0, -40.0  # a logit and a log probability; processors are slow at exp of anything far lower
-_LINES = 2  # of a street's betting that go on to the next
-_PREFLOP_SHARE = 0.25  # of the width: it has few public states, and every table has them
+# By street. The preflop has few public states, which every table shares, and the river has most.
+_LINES = (1, 2, 2, 4)  # of earlier betting that reach it
+_WIDTHS = (0.25, 1, 1, 2)  # as shares of the width
 _MOST_GROWTH = 3  # of the pot by one raise, as far as its weight goes
 
 
@@ -91,11 +92,11 @@ class TreeSampler:
             calls = [level.onward[:, 0].reshape(tables, -1) for level in levels[1:]]
             if not any(part.any() for part in calls):
                 break
-            states = self._next_street(levels[1:], calls)
+            states = self._next_street(levels[1:], calls, _LINES[street + 1])
         return streets
 
     def _betting_round(self, states: States, network: StreetNetwork, tables: int) -> list[Level]:
-        width = self.width * (1 if states.view.street[0] else _PREFLOP_SHARE)
+        width = self.width * _WIDTHS[states.view.street[0]]
         enough, levels = states.weight.reshape(tables, -1).sum(1, keepdims=True) / width + 1e-30, list[Level]()
         while True:
             levels.append(level := self._level(states, network, opens_street=not levels))
@@ -109,9 +110,9 @@ class TreeSampler:
             rows, actions = np.divmod(chosen + np.arange(tables)[:, None] * onward.shape[1], level.onward.shape[1])
             states = self._children([level], np.zeros_like(rows), rows, actions + _CALL, weight / min(wanted, 1))
 
-    def _next_street(self, levels: list[Level], calls: list[np.ndarray]) -> States:
+    def _next_street(self, levels: list[Level], calls: list[np.ndarray], lines: int) -> States:
         counts = np.array([part.shape[1] for part in calls])
-        chosen, weight = self._draw(np.hstack(calls), min(_LINES, counts.sum()))
+        chosen, weight = self._draw(np.hstack(calls), min(lines, counts.sum()))
         parents = counts.cumsum().searchsorted(chosen, "right")
         rows = chosen - (counts.cumsum() - counts)[parents] + np.arange(len(chosen))[:, None] * counts[parents]
         return self._children(levels, parents, rows, np.full_like(rows, _CALL), weight)
