@@ -1,0 +1,16 @@
+# Trains a two-seat pot-limit agent on whole ranges for five minutes of two cores, and attacks its river play.
+rules:
+  betting: pot-limit
+
+train:
+  algorithm: vector-pg
+  workers: 2
+  minutes: 5
+  bet_sizes: [0.25, 0.5]
+  snapshot_every: 1_000_000
+  checkpoint_every: 1_000_000
+  evaluation: {points: 5}
+
+exploit:
+  methods: [river-best-response]
+  hands: 4000
