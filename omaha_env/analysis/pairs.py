@@ -36,7 +36,8 @@ def equity_matrix(
     cards, hands = list(range(52) if deck is None else parse_cards(deck)), holes.shape[1]
     if ((np.isin(boards, cards) | (boards < 0)).sum(1) > len(cards)).any():
         raise ValueError("The deck has too few cards to fill the board.")
-    room = (np.empty(shape, np.int16) for shape in ((hands, 3, runouts), (runouts, 3, hands), (2, hands)))
+    ranked, by_run = np.empty((hands, 3, runouts), np.int16), np.empty((runouts, 3, hands), np.int16)
+    room = ranked, by_run, np.empty((2, hands), np.int16)
     shares, key = np.empty((len(holes), hands, hands), np.float32), np.uint64(seed_key(seed, "pairs"))
     pair_shares(rank_tables(), card_set(cards), holes, card_sets(holes), boards, hi_lo, key, *room, shares)
     return shares

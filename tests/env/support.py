@@ -15,6 +15,7 @@ ENCODINGS = (
     "strength-canonical",
     "tokens-canonical",
 )
+STEPPED = tuple(name for name in ENCODINGS if name != "compact-v1")  # each takes a compile for every interface
 SESSIONS = (
     Rules("mixed", seats=3),
     Rules("mixed", seats=4, ante=1, session=CashSession(6)),

@@ -11,11 +11,11 @@ from pettingzoo.test.state_test import test_state_space as check_state_space
 
 import omaha_env
 from omaha_env import CALL, CashSession, Freezeout, IllegalMove, Rules
-from tests.env.support import ENCODINGS, SESSIONS, STRUCTURES, own_encoder, pick
+from tests.env.support import ENCODINGS, SESSIONS, STEPPED, STRUCTURES, own_encoder, pick
 
 GAMES = [
     *({"betting": betting, "seats": seats} for betting in STRUCTURES for seats in (2, 6, 10)),
-    *({"encoding": encoding, "split": split, "seats": 3} for encoding in ENCODINGS for split in ("hi-lo", "high")),
+    *({"encoding": encoding, "split": split, "seats": 3} for encoding in STEPPED for split in ("hi-lo", "high")),
     *({"rules": rules, "encoding": encoding} for rules in SESSIONS for encoding in ENCODINGS[:3]),
     {"betting": "no-limit", "bet_sizes": "exact", "stack": 80},
     {"encoding": own_encoder},

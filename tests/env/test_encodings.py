@@ -89,7 +89,7 @@ def test_one_shape_for_every_game_within_its_space(encoding):
     assert [part.start for part in parts] + [space.shape[0]] == [0] + [part.stop for part in parts]
 
 
-@pytest.mark.parametrize("encoding", ENCODINGS[:4])
+@pytest.mark.parametrize("encoding", ENCODINGS[:5])
 def test_observations_are_turned_to_the_seat(encoding):
     holes, stacks = ["AsAhKsKh", "QcQdJcJd", "9c9d8c8d"], [300, 400, 500]
     seen = []

@@ -14,12 +14,12 @@ from gymnasium.vector import AutoresetMode
 
 import omaha_env
 from omaha_env import CashSession, Freezeout, IllegalMove, Rules, SingleAgentEnv, Tables
-from tests.env.support import ENCODINGS, SESSIONS, STRUCTURES, Caller, Folder, Moody, own_encoder, pick
+from tests.env.support import ENCODINGS, SESSIONS, STEPPED, STRUCTURES, Caller, Folder, Moody, own_encoder, pick
 
 ID = "omaha_env:OmahaHiLo-v0"
 GAMES = [
     *({"betting": betting, "seats": seats} for betting in STRUCTURES for seats in (2, 6, 10)),
-    *({"encoding": encoding, "split": split} for encoding in ENCODINGS for split in ("hi-lo", "high")),
+    *({"encoding": encoding, "split": split} for encoding in STEPPED for split in ("hi-lo", "high")),
     *({"rules": rules, "encoding": encoding} for rules in SESSIONS for encoding in ENCODINGS[:3]),
     {"bet_sizes": "exact", "stack": 80},
     {"encoding": own_encoder},
