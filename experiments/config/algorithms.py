@@ -36,7 +36,7 @@ _WITH_NETWORKS = (*_FIRST, NFSP, DEEP_CFR, PSRO)
 USED_BY: dict[str, tuple[str, ...]] = (
     dict.fromkeys(("pull", "last_entropy", "recency", "games", "precision"), IN_PARALLEL)
     | dict.fromkeys(("sample_share", "critic"), (POLICY_GRADIENT,))
-    | dict.fromkeys(("range_size", "tree_width"), (VECTOR,))
+    | dict.fromkeys(("range_size", "tree_width", "lookahead"), (VECTOR,))
     | dict.fromkeys(("opponents", "rollout", "discount", "gae_lambda"), _FIRST)
     | dict.fromkeys(("entropy", "start"), (*_FIRST, VECTOR))
     | dict.fromkeys(("batch_size", "epochs"), _WITH_NETWORKS)

@@ -123,6 +123,8 @@ class TrainSection(Section):
     """For vector-pg: the hands that are followed at each table."""
     tree_width: Annotated[Number, Field(ge=1, le=64)] = 6
     """For vector-pg: a betting line is always followed if it has one part in this many of its street's weight."""
+    lookahead: Annotated[Number, Field(ge=0, le=100)] = 4
+    """For vector-pg: on the river, it learns against a rival that has taken a step of this size towards its best."""
     memory: Annotated[int, *count(100, 10**8)] = 400_000
     """For nfsp and deep-cfr: the decisions that a reservoir holds."""
     anticipatory: Annotated[Number, Field(ge=0, le=1)] = 0.1

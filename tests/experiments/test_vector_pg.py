@@ -12,6 +12,7 @@ from omaha_experiments.config.train import TrainSection
 from omaha_experiments.training.trainer import make_learner
 from omaha_experiments.training.vector import betting, tree
 from omaha_experiments.training.vector.deals import Deals
+from omaha_experiments.training.vector.lookahead import changes_after_step
 from omaha_experiments.training.vector.towers import StreetNetwork
 from omaha_experiments.training.vector.values import value_streets
 from tests.experiments.support import outcome
@@ -84,6 +85,24 @@ def test_a_whole_tree_gives_the_values_of_playing_every_pair_of_hands(rules, mon
     )
     found = root.action_values[1, :, 0].numpy() * root.level.betting.legal[1]
     assert np.ptp(wanted) > 0.05 and found == pytest.approx(wanted, abs=2e-3)
+
+
+@torch.no_grad()
+def test_a_rival_that_looks_ahead_finds_the_bluff_that_it_had_given_up():
+    rules, rng = Rules("limit", "high", first_street="river", ante=40, cap=1), np.random.default_rng(0)
+    learner, tables = learner_for(rules), Tables(rules, 8, 0, None)
+    tables.reset()
+
+    def always_folds(cards):
+        network = StreetNetwork(learner.towers, learner.towers.policy, cards)
+        logits = torch.tensor([20.0, 10.0, -10.0])[:, None]  # nor does it ever bet
+        return lambda rows: [0 * part + add for part, add in zip(network(rows), (logits, logits, 0), strict=True)]
+
+    sampler = tree.TreeSampler(learner.agent().actions, 1e12, 0.5, rng, CPU)
+    [river] = sampler.sample(tables.view(), Deals(rules, 8, 128, rng, CPU), always_folds)
+    facing = torch.from_numpy(river.levels[1].states.view.to_call > 0)
+    folding = changes_after_step(river, 1)[1][facing, 0]  # beside calling
+    assert folding.mean() < -4 and not any(change.any() for change in changes_after_step(river, 0))
 
 
 def test_ranges_get_the_logits_and_gradients_that_single_decisions_do():

@@ -7,7 +7,7 @@ import numpy as np
 from omaha_env import Actions, View
 from omaha_env.game import STREETS
 
-_RIVER = STREETS.index("river")
+RIVER = STREETS.index("river")
 _OFF_TREE = 0.25  # the share of public states whose raises are resized, so that it learns to answer any size
 _RESIZING = 0.4  # the logarithm of the most that they grow or shrink
 
@@ -31,6 +31,6 @@ def read_betting(view: View, actions: Actions, opens_street: bool, rng: np.rando
     moves[:, 2:] = resized.clip(view.min_raise[:, None], view.max_raise[:, None])
     all_in = (view.bets + view.stacks).min(1, keepdims=True)
     matched, goes_on = np.maximum(moves[:, 1:], called).clip(max=all_in), legal[:, 1:].copy()
-    goes_on[:, 0] = (matched < all_in)[:, 0] & (opens_street | (view.street < _RIVER))
+    goes_on[:, 0] = (matched < all_in)[:, 0] & (opens_street | (view.street < RIVER))
     put_in, stakes = ((chips / big_blind).astype(np.float32) for chips in (earlier + bet, earlier[:, None] + matched))
     return Betting(legal, moves, put_in, stakes, goes_on)

@@ -2,7 +2,7 @@
 
 A sampled hand tells little of how often a rival bluffs or folds on its board. So each table follows a whole sample of
 hands through its betting, as public chance sampling does for CFR (Johanson et al., 2012), and values every action of
-every hand against the rival's range. The regularisers are those of `regularised-pg`.
+every hand against the rival's range. An entropy bonus and a KL penalty are as in `regularised-pg`.
 """
 
 import copy
@@ -21,7 +21,9 @@ from omaha_experiments.training.job import TrainingJob
 from omaha_experiments.training.learner import Learner
 from omaha_experiments.training.policy_gradient.muon import Muon
 from omaha_experiments.training.states import load_moments
+from omaha_experiments.training.vector.betting import RIVER
 from omaha_experiments.training.vector.deals import Deals
+from omaha_experiments.training.vector.lookahead import changes_after_step
 from omaha_experiments.training.vector.towers import StreetNetwork, Towers
 from omaha_experiments.training.vector.tree import ACTOR, TreeSampler
 from omaha_experiments.training.vector.values import Valued, value_streets
@@ -29,10 +31,9 @@ from omaha_experiments.training.vector.values import Valued, value_streets
 _MOMENTUM = 0.5  # more makes the seats chase each other in wider circles
 _SLOW_SHARE = 0.3  # of the learning rate, for the heads and the biases
 _WARM_UP = 20  # updates
-_LOG_BARRIER = 0.1  # of the entropy's weight
+_UNSCALED, _FLOOR = 0.05, -6  # a probability, and the log probability below which that part only lifts an action
 _OFF_RANGE = 0.1  # added to each hand's weight, so that one learns to play where it seldom comes
 _CRITIC_WEIGHT = 0.1
-_SMALLEST_UNIT = 0.1  # of the pot
 _MOST_PAIRS = 2**27  # of hands, over all the tables
 
 
@@ -100,6 +101,9 @@ class VectorPolicyGradient(Learner):
         )
         entropy, figures = settings.entropy * settings.last_entropy**done, []
         for street, levels in value_streets(streets):
+            if settings.lookahead and street.levels[0].states.view.street[0] == RIVER:
+                for valued, change in zip(levels, changes_after_step(street, settings.lookahead), strict=True):
+                    valued.action_values.add_(change)
             of_values = [_CRITIC_WEIGHT * valued.critic_gradient for valued in levels]
             street.network.backward([self._policy_gradient(valued, entropy) for valued in levels], of_values)
             self.decisions += sum(int(np.count_nonzero(level.states.weight)) for level in street.levels)
@@ -110,23 +114,16 @@ class VectorPolicyGradient(Learner):
         return {"learning_rate": rate, "entropy": spread, "reference_kl": kl}
 
     def _policy_gradient(self, valued: Valued, entropy: float) -> Tensor:
-        """Of the loss, by the logits.
-
-        Values are in pots: more where the policy often overbets, and two bets where those are less, as in limit.
-        """
-        level, pull, stakes = valued.level, self.job.settings.pull, valued.stakes
-        probs, legal = level.probs, torch.from_numpy(level.betting.legal).to(stakes)[..., None]
-        pot = torch.maximum(2 * stakes[:, 0], (level.frequency[:, 1:] * stakes).sum(1))
-        bet = torch.maximum(
-            stakes.amax(1) - stakes[:, 0], stakes[:, 0] - torch.from_numpy(level.betting.put_in).to(pot)
-        )
-        unit = (2 * bet).clamp(pot * _SMALLEST_UNIT, pot)
-        gains = valued.action_values.div_(unit[:, None, None])
-        gains.sub_(level.log_probs, alpha=entropy + pull).add_(level.reference, alpha=pull).mul_(probs)
-        gains.add_(legal, alpha=entropy * _LOG_BARRIER)
+        """Of the loss, by the logits."""
+        level, pull, probs = valued.level, self.job.settings.pull, valued.level.probs
+        gains = valued.action_values.div_(level.unit).sub_(level.log_probs, alpha=entropy + pull)
+        gains.add_(level.reference, alpha=pull).sub_((gains * probs).sum(1, keepdim=True))
+        # As in neural replicator dynamics (Hennes et al., 2020), part of the step does not shrink with the probability.
+        unscaled = gains.clamp(-1, 1).mul_(torch.where(gains > 0, 1, (level.log_probs - _FLOOR).sigmoid_()))
+        gains.mul_(probs).addcmul_(unscaled, level.legal, value=_UNSCALED)
         ascent = gains.addcmul_(probs, gains.sum(1, keepdim=True), value=-1)
-        weight = torch.from_numpy(level.states.weight).to(pot) * (unit / pot).sqrt()
-        return ascent.mul_(((level.states.ranges[:, ACTOR] + _OFF_RANGE) * -weight[:, None])[:, None])
+        weight = torch.from_numpy(level.states.weight).to(probs)[:, None, None] * (level.unit / level.pot).sqrt()
+        return ascent.mul_((level.states.ranges[:, ACTOR, None] + _OFF_RANGE) * -weight)
 
     def _step(self, rate: float) -> None:
         for exact, working in zip(self.towers.parameters(), self._working.parameters(), strict=True):

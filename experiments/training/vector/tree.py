@@ -4,6 +4,7 @@ Every table has the same number of public states at each depth, so that one matr
 with too few fills up with copies that have no weight.
 """
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -25,6 +26,7 @@ _ILLEGAL, _LEAST = -70.0, -40.0  # a logit and a log probability; processors are
 # By street. The preflop has few public states, which every table shares, and the river has most.
 _LINES = (1, 2, 2, 4)  # of earlier betting that reach it
 _WIDTHS = (0.25, 1, 1, 2)  # as shares of the width
+_SMALLEST_UNIT = 0.1  # of the pot
 _MOST_GROWTH = 3  # of the pot by one raise, as far as its weight goes
 
 
@@ -46,19 +48,40 @@ class States(NamedTuple):
     edges: list[Edges]
     swapped: Tensor  # whether the actor is the parent's rival
 
+    def turned(self, by_seat: Tensor, rows: Tensor) -> Tensor:
+        """Numbers for the actor and rival of `rows`, in their parents' order; or the other way round."""
+        return torch.where(self.swapped[rows], by_seat.flip(1), by_seat)
 
-@dataclass
+
+@dataclass(eq=False)
 class Level:
     """The public states at one depth of a street's betting. Tensors end in (actions, hands)."""
 
     states: States
     betting: Betting
+    stakes: Tensor  # those of `betting`
     log_probs: Tensor
     probs: Tensor
     reference: Tensor  # the log probabilities of the average weights
     critic: Tensor
     frequency: Tensor  # (states, actions): of each action, over the actor's range
     onward: np.ndarray  # (states, actions - 1): the weight of the public state after each action
+
+    @functools.cached_property
+    def legal(self) -> Tensor:
+        return torch.from_numpy(self.betting.legal).to(self.probs)[..., None]
+
+    @functools.cached_property
+    def pot(self) -> Tensor:
+        """After a call, or more where the policy often overbets."""
+        return torch.maximum(2 * self.stakes[:, 0], (self.frequency[:, _CALL:] * self.stakes).sum(1))[:, None, None]
+
+    @functools.cached_property
+    def unit(self) -> Tensor:
+        """What values are measured in: the pot, or two bets where those are less, as in limit."""
+        called, put_in = self.stakes[:, 0], torch.from_numpy(self.betting.put_in).to(self.stakes)
+        bet = torch.maximum(self.stakes.amax(1) - called, called - put_in)[:, None, None]
+        return (2 * bet).clamp(self.pot * _SMALLEST_UNIT, self.pot)
 
 
 class Street(NamedTuple):
@@ -137,7 +160,8 @@ class TreeSampler:
         chances = (1 - self.exploration) * frequency.cpu().numpy() + self.exploration * even
         growth = np.minimum(betting.stakes / betting.stakes[:, :1], _MOST_GROWTH)
         onward = states.weight[:, None] * chances[:, _CALL:] * betting.goes_on * np.sqrt(growth)
-        return Level(states, betting, log_probs, probs, reference, critic, frequency, onward)
+        stakes = torch.from_numpy(betting.stakes).to(self.device)
+        return Level(states, betting, stakes, log_probs, probs, reference, critic, frequency, onward)
 
     def _children(self, levels: list[Level], *choices: np.ndarray) -> States:
         """`choices` are each child's level, its row and action there, and its weight."""
