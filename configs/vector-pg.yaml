@@ -1,4 +1,4 @@
-# Trains a two-seat pot-limit agent on whole ranges for five minutes of two cores, and attacks its river play.
+# Trains a two-seat pot-limit agent on whole ranges for five minutes of two cores, ranks it and attacks it.
 rules:
   betting: pot-limit
 
@@ -10,6 +10,9 @@ train:
   snapshot_every: 1_000_000
   checkpoint_every: 1_000_000
   evaluation: {points: 5}
+
+tournament:
+  agents: [rules, equity]
 
 exploit:
   methods: [river-best-response]

@@ -185,6 +185,8 @@ def test_shipped_configs_run(name, tmp_path):
     small |= {"exploit": {"decisions": 1, "hands": 100, "local_hands": 4}} if name == "exploit" else {}
     small |= {"exploit": False, "train.evaluation.attack": None} if name.startswith(("small", "cfr")) else {}
     small |= {"train": {"decisions": 1}} if name == "cfr" else {}
+    if name == "vector-pg":
+        small |= {"train": {"decisions": 1, "workers": 1, "evaluation": False}, "exploit": False}
     results = run(name, tmp_path, small, workers=1)
     assert results["failures"] == []
     assert "trained" in [row["agent"] for row in results["standings"]]
