@@ -14,6 +14,7 @@ import torch
 from torch import Tensor, nn
 
 from omaha_experiments.config.train import TrainSection
+from omaha_experiments.training.averaging import update_average
 from omaha_experiments.training.generators import flushing_denormals
 from omaha_experiments.training.policy_gradient.muon import Muon, split_for_muon
 from omaha_experiments.training.states import load_moments
@@ -107,7 +108,8 @@ class PolicyGradient(nn.Module):
             chosen, weights = self._sample(batch, targets, at_least=steps)
             minibatches += zip(chosen.tensor_split(steps), weights.tensor_split(steps), strict=True)
         figures = self._descend(batch, targets, minibatches, now)
-        self._update_average()
+        self.updates += 1
+        update_average(self.average, self.policy, self.updates, settings.recency)
         entropy, kl, loss = torch.stack(figures).mean(0).tolist()
         return len(batch), {
             "learning_rate": now.learning_rate,
@@ -203,14 +205,6 @@ class PolicyGradient(nn.Module):
         log_barrier = (log_probs * legal).sum(0)
         kl = (probs * (log_probs - (_by_action(reference) + masked).log_softmax(0))).sum(0)
         return gain + now.entropy * (entropy + _LOG_BARRIER * log_barrier) - self.settings.pull * kl, entropy, kl
-
-    @torch.no_grad()
-    def _update_average(self) -> None:
-        self.updates += 1
-        for mean, weights in zip(self.average.parameters(), self.policy.parameters(), strict=True):
-            mean.lerp_(weights, (self.settings.recency + 1) / (self.settings.recency + self.updates))
-        for kept, buffer in zip(self.average.buffers(), self.policy.buffers(), strict=True):
-            kept.copy_(buffer)
 
     def stored(self) -> dict[str, Any]:
         networks = {name: network.state_dict() for name, network in self.named_children()}

@@ -11,6 +11,7 @@ import torch
 from omaha_agents.networks import NetworkAgent
 from omaha_env import Luck
 from omaha_experiments.config.algorithms import LATEST, PAST
+from omaha_experiments.training.averaging import agent_for_games
 from omaha_experiments.training.collector import Collector
 from omaha_experiments.training.job import TrainingJob
 from omaha_experiments.training.learner import Learner
@@ -28,7 +29,7 @@ class PolicyGradientLearner(Learner):
     def __init__(self, job: TrainingJob) -> None:
         super().__init__(job)
         settings, self._games, policy = job.settings, job.settings.games_from(job.rules), job.make_network()
-        self._pool, self._past = Pool(policy, settings.pool), self._agent_of(policy)
+        self._pool, self._past = Pool(policy, settings.pool), agent_for_games(policy, job, self._games)
         selves = {LATEST: None, PAST: self._past}
         opponents = [selves[name] if name in selves else job.opponent(name) for name in settings.opponents]
         self.collectors = [
@@ -50,12 +51,8 @@ class PolicyGradientLearner(Learner):
             policy, critic.to(job.device), actions, settings, job.own_seed("batches"), job.workers
         )
 
-    def _agent_of(self, network: torch.nn.Module) -> NetworkAgent:
-        first, *others = dict.fromkeys(self._games)
-        return NetworkAgent(network, self.job.encoding, self.job.settings.bet_sizes, first, other_games=others)
-
     def agent(self) -> NetworkAgent:
-        return self._agent_of(self.algorithm.average)
+        return agent_for_games(self.algorithm.average, self.job, self._games)
 
     def take_snapshot(self) -> None:
         if PAST in self.job.settings.opponents:

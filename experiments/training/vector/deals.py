@@ -9,8 +9,8 @@ from torch import Tensor
 from omaha_env import Rules
 from omaha_env.analysis import card_sets, equity_matrix
 from omaha_env.encodings import encode_cards
+from omaha_experiments.attacks.public_tree import BOARD_SIZES
 
-_BOARD_SIZES = (0, 3, 4, 5)
 _RUNOUTS = 24
 
 
@@ -39,7 +39,7 @@ class Deals:
 
     def on(self, street: int) -> Cards:
         rules, seed = self._rules, int(self._rng.integers(2**63))
-        shown = np.where(np.arange(5) < _BOARD_SIZES[street], self.boards, -1)
+        shown = np.where(np.arange(5) < BOARD_SIZES[street], self.boards, -1)
         certain = np.where(np.arange(5) < len(rules.board_cards), self.boards, shown)
         shares = equity_matrix(self.holes, certain, rules.split, _RUNOUTS, seed, deck=rules.deck_cards)
         boards, hands, rivals_shares = (

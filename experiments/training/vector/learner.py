@@ -17,6 +17,7 @@ from omaha_agents.networks import NetworkAgent, TwoTower
 from omaha_env import Rules, Tables, View
 from omaha_experiments.config.algorithms import TWO_TOWER, VECTOR
 from omaha_experiments.config.train import TrainSection
+from omaha_experiments.training.averaging import agent_for_games, update_average
 from omaha_experiments.training.job import TrainingJob
 from omaha_experiments.training.learner import Learner
 from omaha_experiments.training.policy_gradient.muon import Muon
@@ -79,10 +80,7 @@ class VectorPolicyGradient(Learner):
         }
 
     def agent(self) -> NetworkAgent:
-        first, *others = dict.fromkeys(self._games)
-        return NetworkAgent(
-            self.towers.average, self.job.encoding, self.job.settings.bet_sizes, first, other_games=others
-        )
+        return agent_for_games(self.towers.average, self.job, self._games)
 
     def _first_decisions(self, rules: Rules) -> View:
         tables = Tables(rules, self.job.settings.tables, int(self._rng.integers(2**63)), None)
@@ -132,9 +130,8 @@ class VectorPolicyGradient(Learner):
         for optimizer, share in self._optimizers.items():
             optimizer.param_groups[0]["lr"] = rate * share
             optimizer.step()
-        self.updates, recency = self.updates + 1, self.job.settings.recency
-        for mean, weights in zip(self.towers.average.parameters(), self.towers.policy.parameters(), strict=True):
-            mean.lerp_(weights, (recency + 1) / (recency + self.updates))
+        self.updates += 1
+        update_average(self.towers.average, self.towers.policy, self.updates, self.job.settings.recency)
 
     def state_dict(self) -> dict[str, Any]:
         moments = [optimizer.state_dict()["state"] for optimizer in self._optimizers]
