@@ -13,7 +13,7 @@ from omaha_env import Rules
 from omaha_env.game import STREETS
 from omaha_env.plumbing import brief, read_small, whole, write_whole
 
-FORMAT = 2  # which adds the transformer, the author's code and tables. What format 1 can hold is written in it
+FORMAT = 2  # adds built-in modules, the author's code, tables and largest_bet. What format 1 can hold is written in it
 DESCRIPTION, WEIGHTS = "agent.json", "weights.safetensors"
 _MAX_DESCRIPTION = 1 << 20
 

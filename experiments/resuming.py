@@ -25,6 +25,7 @@ from omaha_experiments.tournaments.store import MATCHES
 
 _log = logging.getLogger(__name__)
 _MAY_CHANGE = (*BUDGETS, "train.snapshot_every", "train.checkpoint_every", "train.evaluation", "tournament", "exploit")
+_FROM_THE_START = ("train.encoding", "train.network", "train.bet_sizes")
 
 
 def origin_of(draft: Draft) -> dict[str, list[str]]:
@@ -76,6 +77,10 @@ def as_begun(draft: Draft, folder: Path) -> Draft:
         """A run's `exploit.methods` were once always written out, and are now left to choose themselves."""
         return key == "exploit.methods" or (key.count(".") == 1 and key.startswith("train.") and key not in known)
 
+    if then.get("train.start") and then["train.start"] == wanted.get("train.start"):  # `champion` may be newer now
+        draft = draft.update(
+            {key: then[key] for key in _FROM_THE_START if key not in given}, str(folder / VERSIONS), Path()
+        )
     kept = {
         key: value
         for key, value in then.items()

@@ -2,8 +2,9 @@
 
 from omaha_agents.networks.agent import NetworkAgent
 from omaha_agents.networks.layers import AsFloats, layers_of
+from omaha_agents.networks.overbets import overbets
 from omaha_agents.networks.sb3 import sb3_network
 from omaha_agents.networks.transformer import Transformer
 from omaha_agents.networks.two_tower import TwoTower
 
-__all__ = ["AsFloats", "NetworkAgent", "Transformer", "TwoTower", "layers_of", "sb3_network"]
+__all__ = ["AsFloats", "NetworkAgent", "Transformer", "TwoTower", "layers_of", "overbets", "sb3_network"]

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from omaha_agents.networks.overbets import overbets
 from omaha_env import Actions, Hand, Rules, View, encode, sample_moves
 from omaha_env.encodings import Encoding, encoder_for
 from omaha_env.game import BetSizes, check_bet_sizes, check_rules
@@ -14,9 +15,13 @@ from omaha_env.plumbing import brief, flag, one_of
 
 
 class NetworkAgent:
-    """A network from observations to a score for each action. It brings its encoding and bet sizes to any table."""
+    """A network from observations to a score for each action. It brings its encoding and bet sizes to any table.
+
+    With a `largest_bet` it never bets or raises by more than that many pots.
+    """
 
     other_games: tuple[Rules, ...] = ()
+    largest_bet: float | None = None
 
     def __init__(
         self,
@@ -27,6 +32,7 @@ class NetworkAgent:
         greedy: bool = False,
         illegal: str = "raise",
         other_games: Sequence[Rules] = (),
+        largest_bet: float | None = None,
     ) -> None:
         if not isinstance(network, nn.Module):
             raise ValueError(f"Expected a torch.nn.Module from observations to action scores, not {brief(network)}.")
@@ -44,6 +50,9 @@ class NetworkAgent:
             flag(greedy, "greedy"),
             one_of(illegal, ("raise", "nearest"), "illegal") == "nearest",
         )
+        if largest_bet is not None and not (isinstance(largest_bet, int | float) and largest_bet >= 1):
+            raise ValueError(f"largest_bet must be a number of pots from 1 up, not {brief(largest_bet)}.")
+        self.largest_bet = largest_bet
         self.actions = self._fit_actions()
 
     def _fit_actions(self) -> Actions:
@@ -80,6 +89,8 @@ class NetworkAgent:
         scores = self._scores(view).float().numpy().astype(np.float64)
         if not self.nearest:
             scores[~mask] = -np.inf
+        if self.largest_bet is not None:
+            scores[overbets(view, moves, self.largest_bet)] = -np.inf
         best = scores.max(1, keepdims=True)
         if not np.isfinite(best).all():
             raise ValueError("The network's scores are not finite numbers: its training may have diverged.")

@@ -71,6 +71,8 @@ def save_network(agent: NetworkAgent, folder: Path) -> None:
     }
     if agent.other_games:
         description["other_games"] = [game.to_dict() for game in agent.other_games]
+    if agent.largest_bet is not None:
+        description |= {"format": FORMAT, "largest_bet": agent.largest_bet}
     write_folder(folder, description, files | {WEIGHTS: safetensors.torch.save(weights)})
 
 
@@ -128,5 +130,6 @@ def load_network(folder: Path, description: dict[str, Any], trust_code: bool) ->
         network, encoding = _build(description["layers"], weights), description["encoding"]
     rules = None if description["rules"] is None else Rules().replace(**description["rules"])
     settings = {key: description[key] for key in ("bet_sizes", "greedy", "illegal")}
+    settings["largest_bet"] = description.get("largest_bet")
     others = [Rules().replace(**game) for game in description.get("other_games", [])]
     return NetworkAgent(network, encoding, rules=rules, other_games=others, **settings)

@@ -34,7 +34,7 @@ IN_PARALLEL = (POLICY_GRADIENT, VECTOR)
 _FIRST = (*SB3, POLICY_GRADIENT)
 _WITH_NETWORKS = (*_FIRST, NFSP, DEEP_CFR, PSRO)
 USED_BY: dict[str, tuple[str, ...]] = (
-    dict.fromkeys(("pull", "last_entropy", "recency", "games", "precision"), IN_PARALLEL)
+    dict.fromkeys(("pull", "last_entropy", "recency", "games", "precision", "largest_bet"), IN_PARALLEL)
     | dict.fromkeys(("sample_share", "critic"), (POLICY_GRADIENT,))
     | dict.fromkeys(("range_size", "tree_width", "lookahead"), (VECTOR,))
     | dict.fromkeys(("opponents", "rollout", "discount", "gae_lambda"), _FIRST)

@@ -99,10 +99,10 @@ def _with_start(draft: Draft) -> Draft:
             return draft
     from omaha_experiments.training.head_start import settings_of_start
 
+    given = [key.split(".")[1] for key in draft.sources() if key.startswith("train.")]
     with _about(draft, "train", "start"):
-        needed = {f"train.{key}": value for key, value in settings_of_start(config.rules.build(), config.train).items()}
-    unset = {key: value for key, value in needed.items() if key not in draft.sources()}
-    return draft.update(unset, draft.where("train", "start"), Path())
+        supplied = settings_of_start(config.rules.build(), config.train, given)
+    return draft.update({"train": supplied}, draft.where("train", "start"), Path())
 
 
 def _check_snapshots(train: TrainSection, others: int) -> None:

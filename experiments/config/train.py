@@ -71,6 +71,8 @@ class TrainSection(Section):
     """compact(-v1); cards, strength or tokens, each also `-canonical`; `file.py:function`; or a registered name."""
     bet_sizes: list[float] | Literal["exact"] = [0.5, 1.0]
     """Fractions of the pot, or `exact`."""
+    largest_bet: Annotated[Number, Field(ge=1, le=10**6)] | None = None
+    """For regularised-pg and vector-pg: the agent never bets or raises by more than this many pots."""
     opponents: dict[str, Annotated[Number, Field(ge=0)]] = {LATEST: 4, PAST: 3, "rules": 1, "call": 0.5, "raise": 0.5}
     """How often each is drawn for a seat: `latest` (the learner), `past` (one of its snapshots), or any agent."""
     snapshot_every: Decisions = 100_000
@@ -106,11 +108,11 @@ class TrainSection(Section):
     pull: Annotated[Number, Field(ge=0, le=100)] = 0.1
     """For regularised-pg and vector-pg: the weight of the KL divergence from the reference policy."""
     recency: Annotated[Number, Field(ge=0, le=1000)] = 16
-    """For those two: the average of the weights, which is reference and agent, weighs update n by n to this power."""
+    """For regularised-pg and vector-pg: in the average of the weights, update n weighs n to this power."""
     last_entropy: Annotated[Number, Field(gt=0, le=1)] = 0.03
-    """For those two: the share of `entropy` that is left at the end. It falls by a steady factor."""
+    """For regularised-pg and vector-pg: the share of `entropy` that is left at the end. It falls steadily."""
     exploration: Annotated[Number, Field(ge=0, le=1)] = 0.01
-    """For those two, nfsp and psro: the share of moves made at random. Except in vector-pg it falls to 0.3 of this."""
+    """For regularised-pg, vector-pg, nfsp and psro: the share of random moves. Except in vector-pg it falls by 70%."""
     remove_luck: bool = True
     """For regularised-pg, nfsp and psro: take the luck of the board out of the returns, as tournaments do."""
     sample_share: Annotated[Number, Field(gt=0, le=1)] = 1.0
@@ -118,7 +120,7 @@ class TrainSection(Section):
     precision: Annotated[Literal["float32", "bfloat16"], choice("float32", "bfloat16")] = "float32"
     """For regularised-pg and vector-pg: float32, or bfloat16 for the networks, which only some hardware does faster."""
     games: Annotated[list[dict[str, Any]], Field(max_length=100)] = []
-    """For those two: changes to `rules` that share the training, as in `[{}, {ante: 1}]`; `{}` changes none."""
+    """For regularised-pg and vector-pg: changes to `rules` that share the training, as in `[{}, {ante: 1}]`."""
     range_size: Annotated[int, *count(8, 4096)] = 64
     """For vector-pg: the hands that are followed at each table."""
     tree_width: Annotated[Number, Field(ge=1, le=64)] = 6

@@ -89,7 +89,7 @@ class Players:
 
 @functools.cache
 def _built_in_fingerprint(kind: type) -> str:
-    return digest_of([Path(inspect.getfile(kind))])
+    return digest_of([Path(inspect.getfile(kind))], kind.__name__.encode())  # a file may hold several
 
 
 def _name_of(agent: Any) -> str:

@@ -1,26 +1,47 @@
 """Starts a learner from the weights of an agent."""
 
+from collections.abc import Collection
 from typing import Any
 
 import torch
 from torch import nn
 
 from omaha_agents import Champion, load
-from omaha_agents.networks import NetworkAgent, layers_of
+from omaha_agents.networks import NetworkAgent, TwoTower, layers_of
 from omaha_env import Rules
 from omaha_env.plumbing import brief
+from omaha_experiments.config.algorithms import IN_PARALLEL
 from omaha_experiments.config.train import TrainSection
 from omaha_experiments.training.networks import BUILT_IN, make_network
 
+_SHAPE = ("encoding", "network", "bet_sizes")
 _LIMIT_ACTIONS = [0, 1, -1]  # in limit, a network with bet sizes raises with its largest
 
 
-def _start_of(rules: Rules, settings: TrainSection) -> NetworkAgent:
-    agent = load(str(settings.start))
+def _network_of(name: str, rules: Rules, settings: TrainSection) -> NetworkAgent:
+    agent = load(name)
     agent = agent.network_for(settings.games_from(rules)) if isinstance(agent, Champion) else agent
     if not isinstance(agent, NetworkAgent):
-        raise ValueError(f"The start must be champion or a saved network; {settings.start} is not.")
+        raise ValueError(f"The start must be champion or a saved network; {name} is not.")
     return agent
+
+
+def _start_of(rules: Rules, settings: TrainSection, given: Collection[str] = _SHAPE) -> NetworkAgent:
+    """`champion` is the newest one that fits the algorithm and the `given` settings, so older configs keep working."""
+    name = str(settings.start)
+    newest = _network_of(name, rules, settings)
+    if name.strip().lower() != "champion" or _fits(newest, rules, settings, given):
+        return newest
+    return older if _fits(older := _network_of("champion-v0", rules, settings), rules, settings, given) else newest
+
+
+def _fits(agent: NetworkAgent, rules: Rules, settings: TrainSection, given: Collection[str]) -> bool:
+    needed = _shape_of(agent, rules, settings)
+    try:
+        TrainSection(**settings.to_data() | needed)
+    except ValueError:
+        return False
+    return all(getattr(settings, key) == needed[key] for key in _SHAPE if key in given and key in needed)
 
 
 def _linears(network: nn.Module) -> list[nn.Linear]:
@@ -30,9 +51,8 @@ def _linears(network: nn.Module) -> list[nn.Linear]:
     return [layer for layer in layers if isinstance(layer, nn.Linear)] if plain else []
 
 
-def settings_of_start(rules: Rules, settings: TrainSection) -> dict[str, Any]:
-    """What a config needs to take the weights of `settings.start`. Its author's code is the config's to name."""
-    agent = _start_of(rules, settings)
+def _shape_of(agent: NetworkAgent, rules: Rules, settings: TrainSection) -> dict[str, Any]:
+    """What a config needs to take its weights. Its author's code is the config's to name."""
     needed: dict[str, Any] = {} if callable(agent.encoding) else {"encoding": agent.encoding.removesuffix("-v0")}
     for name, kind in BUILT_IN.items():
         if isinstance(agent.network, kind):
@@ -44,12 +64,21 @@ def settings_of_start(rules: Rules, settings: TrainSection) -> dict[str, Any]:
     return needed
 
 
+def settings_of_start(rules: Rules, settings: TrainSection, given: Collection[str]) -> dict[str, Any]:
+    """What `settings.start` supplies to a config that has set the keys `given`."""
+    agent = _start_of(rules, settings, given)
+    supplied = _shape_of(agent, rules, settings)
+    if agent.largest_bet is not None and settings.algorithm in IN_PARALLEL:
+        supplied["largest_bet"] = agent.largest_bet
+    return {key: value for key, value in supplied.items() if key not in given}
+
+
 def check_start(rules: Rules, settings: TrainSection) -> None:
     name, agent = settings.start, _start_of(rules, settings)
     had, wanted = len(agent.actions), len(settings.actions_for(rules))
     if had != wanted and (agent.bet_sizes == "exact" or had == len(_LIMIT_ACTIONS)):  # no setting can make these agree
         raise ValueError(f"{name} cannot be the start: it has {had} actions, and this game has {wanted}.")
-    needed = settings_of_start(rules, settings)
+    needed = _shape_of(agent, rules, settings)
     needed.pop("network_options", None)  # the config may leave some to their defaults
     if wrong := [f"train.{key}: {value}" for key, value in needed.items() if getattr(settings, key) != value]:
         raise ValueError(f"To start from {name}, the config needs its {' and '.join(wrong)}.")
@@ -57,12 +86,20 @@ def check_start(rules: Rules, settings: TrainSection) -> None:
         give_head_start(make_network(rules, settings, settings.find_encoding()), rules, settings)
 
 
+def _weights_for(policy: nn.Module, start: nn.Module) -> dict[str, Any]:
+    weights = start.state_dict()
+    if isinstance(start, TwoTower) and isinstance(policy, TwoTower) and policy.outputs == len(_LIMIT_ACTIONS):
+        for name in ("head.weight", "head.bias"):
+            weights[name] = weights[name].unflatten(0, (start.outputs, -1))[_LIMIT_ACTIONS].flatten(0, 1)
+    return weights
+
+
 @torch.no_grad()
 def give_head_start(policy: nn.Module, rules: Rules, settings: TrainSection) -> None:
     start = _start_of(rules, settings).network
     try:
         if not (_linears(start) and _linears(policy)):
-            policy.load_state_dict(start.state_dict())
+            policy.load_state_dict(_weights_for(policy, start))
             return
         for source, target in zip(_linears(start), _linears(policy), strict=True):
             rows = slice(None) if source.out_features == target.out_features else _LIMIT_ACTIONS

@@ -15,6 +15,7 @@ import torch
 import omaha_agents
 from omaha_env import Hand, Rules
 from omaha_experiments import run, scripts, write_report
+from omaha_experiments.config.files import read_draft
 from omaha_experiments.config.shipped import shipped
 from omaha_experiments.config.yaml_data import write_yaml
 from omaha_experiments.spreadsheets import read_metrics
@@ -185,8 +186,8 @@ def test_shipped_configs_run(name, tmp_path):
     small |= {"exploit": {"decisions": 1, "hands": 100, "local_hands": 4}} if name == "exploit" else {}
     small |= {"exploit": False, "train.evaluation.attack": None} if name.startswith(("small", "cfr")) else {}
     small |= {"train": {"decisions": 1}} if name == "cfr" else {}
-    if name == "vector-pg":
-        small |= {"train": {"decisions": 1, "workers": 1, "evaluation": False}, "exploit": False}
+    if read_draft(name, []).validate().train.algorithm == "vector-pg":
+        small |= {"train": {"decisions": 1, "workers": 1, "tables": 2, "evaluation": False}, "exploit": False}
     results = run(name, tmp_path, small, workers=1)
     assert results["failures"] == []
     assert "trained" in [row["agent"] for row in results["standings"]]

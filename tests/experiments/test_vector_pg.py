@@ -65,16 +65,17 @@ def played_out(agent, first_view, holes, board):
         Rules("limit", first_street="turn", ante=20, blinds=(4, 8), cap=2, board=BOARD),
         Rules("pot-limit", "high", first_street="river", ante=400, blinds=(400, 800), stack=3000),
         Rules("no-limit", blinds=(400, 800), stack=2000, min_stack=1500, board=BOARD),
+        Rules("no-limit", first_street="river", ante=200, blinds=(400, 800), stack=2600),  # all-in is over the largest
     ],
 )
 @torch.no_grad()
 def test_a_whole_tree_gives_the_values_of_playing_every_pair_of_hands(rules, monkeypatch):
     monkeypatch.setattr(tree, "_LINES", [99] * 4)
     monkeypatch.setattr(betting, "_OFF_TREE", 0)
-    learner, rng = learner_for(rules, bet_sizes=[]), np.random.default_rng(0)
+    learner, rng = learner_for(rules, bet_sizes=[], largest_bet=3), np.random.default_rng(0)
     agent, towers, tables = learner.agent(), learner.towers, Tables(rules, 2, 0, None)
     tables.reset()
-    deals, sampler = Deals(rules, 2, 5, rng, CPU), tree.TreeSampler(agent.actions, 1e12, 0.5, rng, CPU)
+    deals, sampler = Deals(rules, 2, 5, rng, CPU), tree.TreeSampler(agent.actions, 1e12, 0.5, rng, CPU, 3)
     streets = sampler.sample(tables.view(), deals, lambda cards: StreetNetwork(towers, towers.policy, cards))
     *_, (street, [root, *_]) = value_streets(streets)
     holes, meet = deals.holes[1], street.cards.unblocked[1, :, 0].numpy()
@@ -83,7 +84,7 @@ def test_a_whole_tree_gives_the_values_of_playing_every_pair_of_hands(rules, mon
         for rival, chance in zip(holes, meet, strict=True)
         if chance
     )
-    found = root.action_values[1, :, 0].numpy() * root.level.betting.legal[1]
+    found = root.action_values[1, :, 0].numpy() * (agent.probabilities(tables.view([1]))[1][0] > 0)
     assert np.ptp(wanted) > 0.05 and found == pytest.approx(wanted, abs=2e-3)
 
 
@@ -125,6 +126,15 @@ def test_ranges_get_the_logits_and_gradients_that_single_decisions_do():
         assert torch.allclose(found, weights.grad, atol=1e-3) and found.any()
 
 
+def test_a_new_critic_catches_up_before_the_policy_of_a_start_moves(tmp_path):
+    omaha_agents.save(learner_for(Rules()).agent(), tmp_path)
+    learner = make_learner(TrainingJob(Rules(), TrainSection(**TRAIN, start=str(tmp_path)), 0))
+    before = [part.weight.clone() for part in (learner.towers.policy.head, learner.towers.critic)]
+    learner.learn(0)
+    assert torch.equal(before[0], learner.towers.policy.head.weight)
+    assert not torch.equal(before[1], learner.towers.critic.weight)
+
+
 def test_a_decision_is_answered_alike_whatever_shares_its_batch(tmp_path):
     omaha_agents.save(agent := learner_for(Rules()).agent(), tmp_path)
     tables = Tables(Rules(min_stack=100), 3, 0, None)
@@ -143,6 +153,28 @@ def test_it_nears_the_equilibrium_of_a_small_game(tmp_path):
     assert exploit(tmp_path, river)["bound"]["bb_per_100"] < 20  # random play loses 171, and calling 34
 
 
+def test_it_learns_to_answer_bets_that_it_never_makes(tmp_path):
+    rules = Rules("no-limit", "high", first_street="river", ante=10, board=BOARD)
+    train = SMALL["train"] | {"decisions": 8000, "tables": 4, "range_size": 64, "checkpoint_every": 10**6}
+    run({"rules": rules.to_dict(), "train": train | {"learning_rate": 0.02, "largest_bet": 2}}, tmp_path)
+    agent, folds = omaha_agents.load(tmp_path), []
+    for hole in ("KhKd9s9c", "3s3c6h8d"):  # the nuts, and next to nothing
+        hand = Hand(rules, button=0, holes=[hole, None], seed=0)
+        moves, probs = agent.probabilities(hand.view())
+        assert moves[probs > 0].max() == 20
+        hand.play(990)
+        folds.append(agent.probabilities(hand.view())[1][0, 0])
+    assert folds[0] < 0.1 and folds[1] > 0.9
+
+
+def test_the_average_never_gets_short_enough_to_join_the_circles():
+    fresh, started = (make_learner(TrainingJob(Rules(), TrainSection(**TRAIN, recency=50), 0)) for _ in range(2))
+    started.job.settings = started.job.settings.model_copy(update={"start": "somewhere"})
+    for updates, shares in {1: (1, 0.01), 96: (0.05, 0.01), 1000: (0.01, 0.01), 10_150: (0.005, 0.005)}.items():
+        fresh.updates = started.updates = updates
+        assert (fresh._newest_share(), started._newest_share()) == pytest.approx(shares)
+
+
 @pytest.mark.parametrize("precision", ["float32", "bfloat16"])
 def test_a_stopped_run_ends_as_if_it_had_never_stopped(tmp_path, precision):
     run(SMALL, tmp_path, {"train.precision": precision, "train.games": [{}, {"betting": "no-limit", "min_stack": 15}]})
@@ -153,14 +185,17 @@ def test_a_stopped_run_ends_as_if_it_had_never_stopped(tmp_path, precision):
     assert outcome(tmp_path) == before
 
 
-def test_either_policy_gradient_starts_from_its_agent(tmp_path):
-    run(SMALL, tmp_path / "first")
+@pytest.mark.parametrize("betting", ["limit", "no-limit"])
+def test_either_policy_gradient_starts_from_its_agent(tmp_path, betting):
+    run(SMALL, tmp_path / "first", {"train.games": [{}, {"betting": betting}], "train.largest_bet": 5})
     view = Hand(Rules(**SMALL["rules"]), seed=0).view()
     wanted = omaha_agents.load(tmp_path / "first").probabilities(view)[1]
     for algorithm in ("vector-pg", "regularised-pg"):
         train = {"algorithm": algorithm, "start": str(tmp_path / "first"), "tables": 2, "learning_rate": 1e-9}
         run(SMALL | {"train": train | {"decisions": 1, "evaluation": {"opponents": []}}}, tmp_path / algorithm)
-        assert omaha_agents.load(tmp_path / algorithm).probabilities(view)[1] == pytest.approx(wanted, abs=1e-5)
+        agent = omaha_agents.load(tmp_path / algorithm)
+        assert agent.probabilities(view)[1][0] == pytest.approx(wanted[0, [0, 1, -1]], abs=1e-5)
+        assert agent.largest_bet == 5
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ import torch
 from torch import Tensor, nn
 
 from omaha_experiments.config.train import TrainSection
-from omaha_experiments.training.averaging import update_average
+from omaha_experiments.training.averaging import newest_share, update_average
 from omaha_experiments.training.generators import flushing_denormals
 from omaha_experiments.training.policy_gradient.muon import Muon, split_for_muon
 from omaha_experiments.training.states import load_moments
@@ -26,6 +26,7 @@ Minibatch = tuple[Tensor, Tensor]  # rows, and their weights
 
 _LOG_BARRIER = 0.4  # of the entropy's weight
 _OVERBET_PENALTY = 0.2  # of the chips beyond a pot-sized raise, at the start
+_OVER_THE_LARGEST = 0.25  # pots, to the end: such a bet stays rare, but is made often enough to learn its answer
 _CRITIC_SCALE = 0.3  # values are a small part of the stakes, and must be finer than logits
 _ADAM_SHARE = 0.3  # of the learning rate: a last layer's inputs are all positive, so its steps add up
 _MAX_RATIO = 2.0
@@ -109,7 +110,7 @@ class PolicyGradient(nn.Module):
             minibatches += zip(chosen.tensor_split(steps), weights.tensor_split(steps), strict=True)
         figures = self._descend(batch, targets, minibatches, now)
         self.updates += 1
-        update_average(self.average, self.policy, self.updates, settings.recency)
+        update_average(self.average, self.policy, newest_share(self.updates, settings.recency))
         entropy, kl, loss = torch.stack(figures).mean(0).tolist()
         return len(batch), {
             "learning_rate": now.learning_rate,
@@ -133,6 +134,8 @@ class PolicyGradient(nn.Module):
 
         scale = torch.maximum(batch.pot, (probs * stakes).sum(0) / 3)
         penalty = now.overbet_penalty * (stakes - 3 * batch.pot).clamp(min=0)
+        if (largest := self.settings.largest_bet) is not None:
+            penalty += _OVER_THE_LARGEST * batch.pot * (stakes > (1 + 2 * largest) * batch.pot)
         weight = batch.pot.sqrt()  # large pots matter more, but are noisier
         return Targets(
             advantages=((values - penalty - expected) * batch.mask.T / scale).T.contiguous(),

@@ -17,7 +17,7 @@ from omaha_agents.networks import NetworkAgent, TwoTower
 from omaha_env import Rules, Tables, View
 from omaha_experiments.config.algorithms import TWO_TOWER, VECTOR
 from omaha_experiments.config.train import TrainSection
-from omaha_experiments.training.averaging import agent_for_games, update_average
+from omaha_experiments.training.averaging import agent_for_games, newest_share, update_average
 from omaha_experiments.training.job import TrainingJob
 from omaha_experiments.training.learner import Learner
 from omaha_experiments.training.policy_gradient.muon import Muon
@@ -32,6 +32,9 @@ from omaha_experiments.training.vector.values import Valued, value_streets
 _MOMENTUM = 0.5  # more makes the seats chase each other in wider circles
 _SLOW_SHARE = 0.3  # of the learning rate, for the heads and the biases
 _WARM_UP = 20  # updates
+_SHORTEST_AVERAGE = 100  # updates; a reference that moves faster joins the seats' circles instead of damping them
+_FIRST_RECENCY = 4  # until there have been enough updates for that
+_CRITIC_ALONE = 60  # updates in which a new critic catches up with a policy from `start`
 _UNSCALED, _FLOOR = 0.05, -6  # a probability, and the log probability below which that part only lifts an action
 _OFF_RANGE = 0.1  # added to each hand's weight, so that one learns to play where it seldom comes
 _CRITIC_WEIGHT = 0.1
@@ -66,7 +69,9 @@ class VectorPolicyGradient(Learner):
         assert isinstance(policy, TwoTower)
         self._games, self._rng = settings.games_from(job.rules), np.random.default_rng(job.own_seed("deals"))
         actions, dtype = settings.actions_for(job.rules), getattr(torch, settings.precision)
-        self._sampler = TreeSampler(actions, settings.tree_width, settings.exploration, self._rng, job.device)
+        self._sampler = TreeSampler(
+            actions, settings.tree_width, settings.exploration, self._rng, job.device, settings.largest_bet
+        )
         self.towers, self.updates = Towers(policy), 0
         self._working = copy.deepcopy(self.towers).to(dtype)
         learned, heads = (
@@ -118,7 +123,12 @@ class VectorPolicyGradient(Learner):
         gains.add_(level.reference, alpha=pull).sub_((gains * probs).sum(1, keepdim=True))
         # As in neural replicator dynamics (Hennes et al., 2020), part of the step does not shrink with the probability.
         unscaled = gains.clamp(-1, 1).mul_(torch.where(gains > 0, 1, (level.log_probs - _FLOOR).sigmoid_()))
-        gains.mul_(probs).addcmul_(unscaled, level.legal, value=_UNSCALED)
+        slopes = probs
+        if level.overbets is not None:  # each is a choice of its own: whether it would beat the policy's play
+            chances = level.log_probs.sigmoid()
+            slopes = torch.where(level.overbets, chances * (1 - chances), probs)
+            unscaled.mul_(torch.where(level.overbets & (gains > 0), 1 - chances, 1))
+        gains.mul_(slopes).addcmul_(unscaled, level.legal, value=_UNSCALED)
         ascent = gains.addcmul_(probs, gains.sum(1, keepdim=True), value=-1)
         weight = torch.from_numpy(level.states.weight).to(probs)[:, None, None] * (level.unit / level.pot).sqrt()
         return ascent.mul_((level.states.ranges[:, ACTOR, None] + _OFF_RANGE) * -weight)
@@ -127,11 +137,18 @@ class VectorPolicyGradient(Learner):
         for exact, working in zip(self.towers.parameters(), self._working.parameters(), strict=True):
             exact.grad = None if working.grad is None else working.grad.float()
         self.job.workers.average_gradients(self.towers.parameters())
+        if self.job.settings.start is not None and self.updates < _CRITIC_ALONE:
+            self.towers.policy.zero_grad()
         for optimizer, share in self._optimizers.items():
             optimizer.param_groups[0]["lr"] = rate * share
             optimizer.step()
         self.updates += 1
-        update_average(self.towers.average, self.towers.policy, self.updates, self.job.settings.recency)
+        update_average(self.towers.average, self.towers.policy, self._newest_share())
+
+    def _newest_share(self) -> float:
+        settings = self.job.settings
+        at_first = newest_share(self.updates, _FIRST_RECENCY) if settings.start is None else 0
+        return min(newest_share(self.updates, settings.recency), max(at_first, 1 / _SHORTEST_AVERAGE))
 
     def state_dict(self) -> dict[str, Any]:
         moments = [optimizer.state_dict()["state"] for optimizer in self._optimizers]

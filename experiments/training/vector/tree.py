@@ -13,6 +13,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from omaha_agents.networks import overbets
 from omaha_env import Actions, Tables, View
 from omaha_env.encodings import encode_betting
 from omaha_env.game import STREETS
@@ -27,6 +28,7 @@ _ILLEGAL, _LEAST = -70.0, -40.0  # a logit and a log probability; processors are
 _LINES = (1, 2, 2, 4)  # of earlier betting that reach it
 _WIDTHS = (0.25, 1, 1, 2)  # as shares of the width
 _SMALLEST_UNIT = 0.1  # of the pot
+_SELDOM = 1e-4  # the most probability that a bet over the largest has in play
 _MOST_GROWTH = 3  # of the pot by one raise, as far as its weight goes
 
 
@@ -60,8 +62,9 @@ class Level:
     states: States
     betting: Betting
     stakes: Tensor  # those of `betting`
-    log_probs: Tensor
+    log_probs: Tensor  # for a bet over the largest, its log odds against the other actions
     probs: Tensor
+    overbets: Tensor | None  # (states, actions, 1): those bets, if there are any
     reference: Tensor  # the log probabilities of the average weights
     critic: Tensor
     frequency: Tensor  # (states, actions): of each action, over the actor's range
@@ -78,16 +81,22 @@ class Level:
 
     @functools.cached_property
     def unit(self) -> Tensor:
-        """What values are measured in: the pot, or two bets where those are less, as in limit."""
+        """What values are measured in: the pot; but two bets in limit, and three of the earlier pot at an overbet."""
         called, put_in = self.stakes[:, 0], torch.from_numpy(self.betting.put_in).to(self.stakes)
         bet = torch.maximum(self.stakes.amax(1) - called, called - put_in)[:, None, None]
-        return (2 * bet).clamp(self.pot * _SMALLEST_UNIT, self.pot)
+        return torch.minimum(2 * bet, 6 * put_in[:, None, None]).clamp(self.pot * _SMALLEST_UNIT, self.pot)
 
 
 class Street(NamedTuple):
     cards: Cards
     network: StreetNetwork
     levels: list[Level]
+
+
+def _log_probs(logits: Tensor, over: Tensor | None) -> Tensor:
+    if over is None:
+        return logits.log_softmax(1)
+    return (logits - logits.masked_fill(over, _ILLEGAL).logsumexp(1, keepdim=True)).clamp_(max=-_LEAST)
 
 
 @dataclass
@@ -102,6 +111,7 @@ class TreeSampler:
     exploration: float
     rng: np.random.Generator
     device: torch.device
+    largest_bet: float | None = None
 
     def sample(self, view: View, deals: Deals, network_for: Callable[[Cards], StreetNetwork]) -> list[Street]:
         """From the first decision at each table."""
@@ -153,15 +163,25 @@ class TreeSampler:
         betting = read_betting(states.view, self.actions, opens_street, self.rng)
         *logits, critic = network(torch.from_numpy(encode_betting(states.view)).to(self.device))
         illegal = torch.from_numpy(~betting.legal).to(self.device)[..., None]
-        log_probs, reference = (part.masked_fill_(illegal, _ILLEGAL).log_softmax(1) for part in logits)
+        over = self._overbets(states.view)
+        log_probs, reference = (_log_probs(part.masked_fill_(illegal, _ILLEGAL), over) for part in logits)
         probs = log_probs.clamp(min=_LEAST).exp_()
+        if over is not None:  # they leave the policy's own play alone, and still have a range for it to answer
+            probs = torch.where(over, probs / (1 + probs) * _SELDOM, probs)
         frequency = (probs * states.ranges[:, ACTOR, None]).mean(2)
         even = betting.legal / betting.legal.sum(1, keepdims=True)
         chances = (1 - self.exploration) * frequency.cpu().numpy() + self.exploration * even
         growth = np.minimum(betting.stakes / betting.stakes[:, :1], _MOST_GROWTH)
         onward = states.weight[:, None] * chances[:, _CALL:] * betting.goes_on * np.sqrt(growth)
         stakes = torch.from_numpy(betting.stakes).to(self.device)
-        return Level(states, betting, stakes, log_probs, probs, reference, critic, frequency, onward)
+        return Level(states, betting, stakes, log_probs, probs, over, reference, critic, frequency, onward)
+
+    def _overbets(self, view: View) -> Tensor | None:
+        if self.largest_bet is None:
+            return None
+        legal, moves = self.actions.mask_and_moves(view)
+        over = legal & overbets(view, moves, self.largest_bet)
+        return torch.from_numpy(over).to(self.device)[..., None] if over.any() else None
 
     def _children(self, levels: list[Level], *choices: np.ndarray) -> States:
         """`choices` are each child's level, its row and action there, and its weight."""

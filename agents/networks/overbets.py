@@ -1,0 +1,13 @@
+"""A limit on the size of an agent's own bets."""
+
+import numpy as np
+
+from omaha_env import View
+
+
+def overbets(view: View, moves: np.ndarray, largest_bet: float) -> np.ndarray:
+    """Which of the (rows, moves) raise by more than that many pots, counting only chips that a rival can match."""
+    rivals = ~view.folded & (np.arange(view.folded.shape[1]) != view.seat[:, None])
+    matched = np.minimum(moves, ((view.bets + view.stacks) * rivals).max(1, keepdims=True))
+    called = view.bets[np.arange(len(view)), view.seat] + view.to_call
+    return matched > (called + largest_bet * (view.pot + view.to_call))[:, None]
