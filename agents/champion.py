@@ -15,13 +15,10 @@ from omaha_env import CALL, Freezeout, Rules, View, sample_moves
 if TYPE_CHECKING:
     from omaha_agents.networks.agent import NetworkAgent
 
-FOLDER = Path(__file__).with_name("weights")
-LIMIT, BIG_BET = NETWORKS = ("limit", "big-bet")  # each is trained by the config champion-NAME
-# Logits are multiplied by these. Limit's edges are so thin that the looseness kept for learning costs much of them.
-SHARPNESS = {LIMIT: 3, BIG_BET: 1}
+FOLDER = Path(__file__).with_name("weights")  # each network there is trained by the config champion-NAME
 DEEPEST = 300  # big blinds
 _TOO_DEEP = f"stacks deeper than {DEEPEST} big blinds"
-_CAVEAT = "champion was not trained for {}, and may play badly."
+_CAVEAT = "{} was not trained for {}, and may play badly."
 
 
 class OutsideTraining(UserWarning):
@@ -29,11 +26,16 @@ class OutsideTraining(UserWarning):
 
 
 @functools.cache
-def _network(name: str) -> "NetworkAgent":
+def _network(name: str, sharpness: float = 1) -> "NetworkAgent":
     agent = load_agent(FOLDER / name)
-    for part in list(agent.network.parameters())[-2:]:  # the last layer's
-        part.mul_(SHARPNESS[name])
+    for part in list(agent.network.parameters())[-2:]:  # the last layer's, so its logits
+        part.mul_(sharpness)
     return agent
+
+
+def _first_network(limit: bool) -> "NetworkAgent":
+    """Limit's edges are so thin that the looseness kept for learning would cost much of them."""
+    return _network("limit", 3) if limit else _network("big-bet")
 
 
 def _never_met(rules: Rules) -> list[str]:
@@ -53,20 +55,29 @@ def _never_met(rules: Rules) -> list[str]:
 
 
 class Champion:
-    """Each decision goes to the network for the structure in force."""
+    """The newest. Each decision goes to the network for its split, structure and number of players."""
+
+    _NAME = "champion"
 
     def __init__(self) -> None:
         self._checked: Rules | None = None
         self._said: set[str] = set()
 
+    def _choose(self, split: str, limit: bool, two_seats: bool) -> "NetworkAgent":
+        if two_seats and split == "hi-lo":
+            return _network("v1-limit" if limit else "v1-big-bet")
+        return _first_network(limit)
+
     def network_for(self, games: Sequence[Rules]) -> "NetworkAgent":
         """The one network that knows these games best."""
-        return _network(LIMIT if all(game.betting == "limit" for game in games) else BIG_BET)
+        split = "high" if all(game.split == "high" for game in games) else "hi-lo"
+        limit, two_seats = all(game.betting == "limit" for game in games), all(game.seats == 2 for game in games)
+        return self._choose(split, limit, two_seats)
 
     def take_caveats(self, rules: Rules) -> list[str]:
         """For a caller that passes them on itself, in place of warnings."""
         self._said.update(found := _never_met(rules))
-        return [_CAVEAT.format(what) for what in found]
+        return [_CAVEAT.format(self._NAME, what) for what in found]
 
     def check_rules(self, rules: Rules) -> None:
         """It refuses no game, but warns of one that it was not trained for."""
@@ -78,7 +89,7 @@ class Champion:
     def _warn(self, what: str) -> None:
         if what not in self._said:
             self._said.add(what)
-            warnings.warn(_CAVEAT.format(what), OutsideTraining, stacklevel=2)
+            warnings.warn(_CAVEAT.format(self._NAME, what), OutsideTraining, stacklevel=2)
 
     def _check_depth(self, view: View, limit: np.ndarray) -> None:
         """Stacks can outgrow the rules' in a session, or be set for one hand."""
@@ -93,7 +104,11 @@ class Champion:
         limit = view.betting == "limit"
         self.check_rules(view.rules)
         self._check_depth(view, limit)
-        parts = [(rows, _network(name)) for name, rows in ((LIMIT, limit), (BIG_BET, ~limit)) if rows.any()]
+        kinds = 2 * limit + (view.dealt_in.sum(1) == 2)
+        parts = [
+            (kinds == kind, self._choose(view.rules.split, kind >= 2, kind % 2 == 1))
+            for kind in np.flatnonzero(np.bincount(kinds)).tolist()
+        ]
         width = max((len(network.actions) for _, network in parts), default=1)
         moves, probs = np.full((len(view), width), CALL), np.zeros((len(view), width))
         for rows, network in parts:
@@ -106,3 +121,12 @@ class Champion:
 
     def act(self, view: View, rng: np.random.Generator) -> np.ndarray:
         return sample_moves(*self.probabilities(view), rng)
+
+
+class ChampionV0(Champion):
+    """The first, for good: a network for limit, and one for the other structures."""
+
+    _NAME = "champion-v0"
+
+    def _choose(self, split: str, limit: bool, two_seats: bool) -> "NetworkAgent":
+        return _first_network(limit)

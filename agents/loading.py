@@ -11,7 +11,7 @@ from typing import Any
 from omaha_agents.baselines.equity import EquityAgent
 from omaha_agents.baselines.rules import RulesAgent
 from omaha_agents.baselines.simple import CallAgent, RaiseAgent
-from omaha_agents.champion import Champion
+from omaha_agents.champion import Champion, ChampionV0
 from omaha_agents.folders import load_agent
 from omaha_agents.functions import from_function
 from omaha_agents.search.agent import with_search
@@ -27,7 +27,7 @@ BUILT_IN: dict[str, Callable[[], Agent]] = {
     "rules": RulesAgent,
     "equity": EquityAgent,
     "champion": Champion,
-    "champion-v0": Champion,
+    "champion-v0": ChampionV0,
 }
 _WITH_SEARCH = re.compile(r"(.+?) ?\+ ?search\s*", re.IGNORECASE)
 

@@ -1,8 +1,8 @@
-"""How `champion` does against the baselines, against ten minutes of MaskablePPO, and away from its usual table.
+"""How `champion` does against `champion-v0`, the baselines and ten-minute specialists, and away from its usual table.
 
-python -m benchmarks.champion [--only leaderboard away] [--rivals FOLDER]
+python -m benchmarks.champion [--only hi-lo high away] [--seats 2 6] [--specialists FOLDER]
 
-The MaskablePPO agents take an hour to train, and are kept in the folder.
+Without `--specialists` that column is left out. They take an hour of two cores to train, and are kept in the folder.
 """
 
 import argparse
@@ -10,13 +10,15 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.timed_training import ten_minute_ppo, won
+from benchmarks.timed_training import won
 from omaha_agents.baselines.betting import with_certainty
 from omaha_env import Freezeout, Rules, View
-from omaha_experiments import tournament
+from omaha_experiments import run, tournament
 from omaha_experiments.workers import torch_threads
 
 STRUCTURES = ("limit", "pot-limit", "no-limit")
+STRONG, WEAK = ("champion-v0", "equity", "rules"), ("raise", "call", "random")
+CLOSER = 4  # times the hands, against a trained agent
 SEED = 20_261_225  # deals that no study or training run has seen
 
 
@@ -42,13 +44,21 @@ def show(*cells: str) -> None:
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def leaderboard(rivals: Path, seats: list[int]) -> None:
-    show("Game", "`equity`", "`rules`", "MaskablePPO", "`raise`", "`call`", "`random`")
-    for rules in (Rules(betting, seats=count) for count in seats for betting in STRUCTURES):
+def specialist(rules: Rules, folder: Path) -> Path:
+    """Ten minutes of the quickstart's trainer, on two cores. A finished run is not trained again."""
+    changes = {"rules": rules.to_dict(), "train.minutes": 10, "train.evaluation": False, "tournament": False}
+    run("self-play", path := folder / f"{rules.betting}-{rules.seats}", changes | {"train.snapshot_every": 10**9})
+    return path
+
+
+def leaderboard(split: str, seats: list[int], specialists: Path | None) -> None:
+    show(split, *["Specialist"] * bool(specialists), *(f"`{name}`" for name in (*STRONG, *WEAK)))
+    for rules in (Rules(betting, split, seats=count) for count in seats for betting in STRUCTURES):
         hands = 12_000 if rules.betting == "limit" else 36_000
-        strong = [won_from(agent, rules, hands) for agent in ("equity", "rules", ten_minute_ppo(rules, rivals))]
-        weak = [won_from(name, rules, 3000) for name in ("raise", "call", "random")]
-        show(f"{rules.seats}-seat {rules.betting}", *strong, *weak)
+        trained = [specialist(rules, specialists)] if specialists else []
+        cells = [won_from(agent, rules, CLOSER * hands) for agent in (*trained, STRONG[0])]
+        cells += [won_from(name, rules, hands) for name in STRONG[1:]] + [won_from(name, rules, 3000) for name in WEAK]
+        show(f"{rules.seats}-seat {rules.betting}", *cells)
 
 
 def away() -> None:
@@ -56,6 +66,8 @@ def away() -> None:
     tables = {
         "`equity`, 20 big blinds, two seats": ("equity", {"stack": 200}, 18_000),
         "`equity`, 20 big blinds, six seats": ("equity", {"stack": 200, "seats": 6}, 18_000),
+        "`equity`, 400 big blinds, two seats": ("equity", {"stack": 4000}, 36_000),
+        "`equity`, 400 big blinds, six seats": ("equity", {"stack": 4000, "seats": 6}, 36_000),
         "`equity`, three seats": ("equity", {"seats": 3}, 18_000),
         "`equity`, nine seats": ("equity", {"seats": 9}, 18_000),
         "always the largest raise, two seats": (Shover(), {}, 8000),
@@ -77,13 +89,16 @@ def return_in_freezeouts(rules: Rules) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="*", choices=["leaderboard", "away"], default=["leaderboard", "away"])
-    parser.add_argument("--seats", nargs="*", type=int, default=[2, 6], help="of the leaderboard")
-    parser.add_argument("--rivals", type=Path, default=Path("runs/ten-minutes"))
+    parts = ["hi-lo", "high", "away"]
+    parser.add_argument("--only", nargs="*", choices=parts, default=parts)
+    parser.add_argument("--seats", nargs="*", type=int, default=[2, 6], help="of the leaderboards")
+    parser.add_argument("--specialists", type=Path, help="a folder for them")
     arguments = parser.parse_args()
     with torch_threads(1):
-        if "leaderboard" in arguments.only:
-            leaderboard(arguments.rivals, arguments.seats)
+        if "hi-lo" in arguments.only:
+            leaderboard("hi-lo", arguments.seats, arguments.specialists)
+        if "high" in arguments.only:
+            leaderboard("high", arguments.seats, None)
         if "away" in arguments.only:
             away()
 

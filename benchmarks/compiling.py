@@ -19,7 +19,7 @@ PARTS = {
     "Tables, tokens": "t = o.Tables(o.Rules(), 4, encoding='tokens'); t.step(t.reset().mask.argmax(1))",
     "equity": "o.equity(['As2s3h4h', 'KK'])",
     "solve_river": "o.solve_river('AA', 'A2', '3c4d8hKsQd', 100, 400)",
-    "a tournament with champion": "import omaha_experiments as e; e.tournament(['champion', 'equity'], hands=200)",
+    "a champion-v0 tournament": "from omaha_experiments import *; tournament(['champion-v0', 'equity'], hands=200)",
 }
 
 

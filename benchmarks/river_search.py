@@ -1,6 +1,7 @@
 """What search costs, and what it gains.
 
 python -m benchmarks.river_search [--only time river match gain early small-turn] [--betting limit] [--scale 1]
+    [--agent champion]
 """
 
 import argparse
@@ -27,12 +28,11 @@ from omaha_experiments.workers import torch_threads
 
 SEED = 20_261_230  # deals that guided no setting
 _RARE = 1e-6  # of the deals: a rarer line is not followed
-AGENT = "champion-v0"
 
 
-def timed(rules: Rules, scale: float) -> str:
+def timed(name: str, rules: Rules, scale: float) -> str:
     """The first decision of each river of self-play, from nothing, on one core."""
-    agent, tables, seconds = load(f"{AGENT}+search"), deal(rules, int(300 * scale), SEED), []
+    agent, tables, seconds = load(f"{name}+search"), deal(rules, int(300 * scale), SEED), []
     with torch_threads(1):
         for row in play_hands(tables, agent.blueprint, np.random.default_rng(SEED), until_river=True):
             start = time.perf_counter()
@@ -41,15 +41,13 @@ def timed(rules: Rules, scale: float) -> str:
     return f"mean {np.mean(seconds[1:]):.0f} ms, nine in ten within {np.quantile(seconds[1:], 0.9):.0f}"
 
 
-def river(rules: Rules, scale: float) -> str:
+def river(name: str, rules: Rules, scale: float) -> str:
     settings = {"seed": SEED, "methods": "river-best-response", "hands": int(30_000 * scale), "workers": None}
-    return ", with search ".join(
-        figure(exploit(name, rules, **settings)["bound"]) for name in (AGENT, f"{AGENT}+search")
-    )
+    return ", with search ".join(figure(exploit(own, rules, **settings)["bound"]) for own in (name, f"{name}+search"))
 
 
-def match(rules: Rules, scale: float) -> str:
-    results = tournament([f"{AGENT}+search"], rules, int(12_000 * scale), SEED, field=[AGENT], workers=None)
+def match(name: str, rules: Rules, scale: float) -> str:
+    results = tournament([f"{name}+search"], rules, int(12_000 * scale), SEED, field=[name], workers=None)
     return figure(results["standings"][0])
 
 
@@ -67,9 +65,9 @@ def _value(agents: dict[int, Agent], node: Node, board: Board, reach: dict[int, 
     return total
 
 
-def _river_gains(rules: Rules, seed: int) -> Gain:
+def _river_gains(name: str, rules: Rules, seed: int) -> Gain:
     """Until the river both play alike, so search wins just what it gains there over the agent's own play."""
-    agent, tables, rng, won = load(f"{AGENT}+search"), deal(rules, 128, seed), np.random.default_rng(seed), 0.0
+    agent, tables, rng, won = load(f"{name}+search"), deal(rules, 128, seed), np.random.default_rng(seed), 0.0
     rows = play_hands(tables, agent.blueprint, rng, until_river=True)
     pots = tables.view(rows).pot.astype(float)
     for row, weight in zip(rows, roulette(pots, pots.sum() / 2, rng) / pots, strict=True):
@@ -86,19 +84,19 @@ def _river_gains(rules: Rules, seed: int) -> Gain:
     return Gain(len(tables), won)
 
 
-def gain(rules: Rules, scale: float) -> str:
+def gain(name: str, rules: Rules, scale: float) -> str:
     """The same as `match`, with far less noise: each river is played for 2,000 hands of each seat at once."""
     estimate = Estimate()
     with Processes(2) as processes:
-        for found in processes.map(functools.partial(_river_gains, rules), range(SEED, SEED + int(120 * scale))):
+        for found in processes.map(functools.partial(_river_gains, name, rules), range(SEED, SEED + int(120 * scale))):
             estimate.add(found)
     return figure(estimate.to_dict())
 
 
-def early(rules: Rules, scale: float) -> str:
+def early(name: str, rules: Rules, scale: float) -> str:
     """One run gives both figures, so they share their deals, early moves and samples."""
-    attack, estimates = RolloutWithRiver(load(f"{AGENT}+search"), rules), [Estimate() for _ in range(3)]
-    surveyed = exploit(AGENT, rules, seed=0, methods="river-best-response", hands=4000)["bound"]["bb_per_100"]
+    attack, estimates = RolloutWithRiver(load(f"{name}+search"), rules), [Estimate() for _ in range(3)]
+    surveyed = exploit(name, rules, seed=0, methods="river-best-response", hands=4000)["bound"]["bb_per_100"]
     (tried := Estimate()).add(Gain(100, surveyed))
     attack.prepare({"river-best-response": tried})
     with Processes(2) as processes:
@@ -124,6 +122,7 @@ def main() -> None:
     parts = {"time": timed, "river": river, "match": match, "gain": gain, "early": early}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="*", choices=[*parts, "small-turn"], default=[*parts, "small-turn"])
+    parser.add_argument("--agent", default="champion")
     parser.add_argument("--betting", nargs="*", default=["limit", "pot-limit"])
     parser.add_argument("--scale", type=float, default=1.0, help="of the number of hands")
     parser.add_argument("--folder", type=Path, default=Path("runs/small-games"))
@@ -133,7 +132,7 @@ def main() -> None:
         if name == "small-turn":
             small_turn(arguments.folder)
         for betting in arguments.betting * (name in parts):
-            print(f"{name}, {betting}: {parts[name](Rules(betting), arguments.scale)}", flush=True)
+            print(f"{name}, {betting}: {parts[name](arguments.agent, Rules(betting), arguments.scale)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -101,7 +101,7 @@ def ranges() -> None:
 
 
 def branching() -> None:
-    for name in ("call", "random", "rules", "champion"):
+    for name in ("call", "random", "rules", "champion-v0"):
         agent = omaha_agents.load(name)
         works = {"loop": search.hand_by_hand(agent), "1": search.batched(agent, 1), "32": search.batched(agent, 32)}
         measured = rates(works, 5)

@@ -1,10 +1,7 @@
 """Training for a length of time rather than a number of decisions, to compare learners at equal cost."""
 
 import time
-from pathlib import Path
-from typing import Any
 
-from omaha_agents import load, save
 from omaha_env import Agent, Rules
 from omaha_experiments import tournament
 from omaha_experiments.config.train import TrainSection
@@ -25,16 +22,6 @@ def train_for(seconds: float, rules: Rules, settings: TrainSection, seed: int) -
             if passed(settings.snapshot_every, before, learner.decisions):
                 learner.take_snapshot()
         return learner.agent(), learner.decisions
-
-
-def ten_minute_ppo(rules: Rules, folder: Path) -> Agent:
-    """MaskablePPO with the settings of the shipped configs. It is trained unless the folder holds it."""
-    path = folder / f"{rules.betting}-{rules.seats}"
-    if not path.exists():
-        settings: dict[str, Any] = {"tables": 2048, "rollout": 8} if rules.seats > 2 else {}
-        settings |= {"bet_sizes": [0.5, 1.0, 2.0]} if rules.betting == "no-limit" else {}
-        save(train_for(600, rules, TrainSection(**settings), 0)[0], path)
-    return load(path)
 
 
 def won(agent: object, opponent: object, rules: Rules, hands: int, seed: int) -> str:

@@ -105,7 +105,7 @@ def main() -> None:
     parts = {part.__name__: part for part in (savings, coverage, ranking, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="*", choices=list(parts), default=list(parts))
-    parser.add_argument("--agents", nargs="+", default=["champion", "champion"], help="Trained ones, at least two.")
+    parser.add_argument("--agents", nargs="+", default=["champion-v0"] * 2, help="Trained ones, at least two.")
     arguments = parser.parse_args()
     for part in arguments.only:
         parts[part](arguments.agents)

@@ -11,24 +11,24 @@ import torch
 from torch import Tensor, nn
 
 from omaha_env import CALL, Rules, Tables, encode
-from omaha_env.encodings import PARTS
+from omaha_env.encodings import COMPACT_V1_PARTS
 from omaha_env.plumbing import whole
 
 ENCODING = "compact-v1"
-_BOARD, _PUBLIC, SIZE = PARTS["board"].stop, PARTS["betting"].stop, PARTS["hand"].stop
+_BOARD, _PUBLIC, SIZE = COMPACT_V1_PARTS["board"].stop, COMPACT_V1_PARTS["betting"].stop, COMPACT_V1_PARTS["hand"].stop
 _MOST_LAYERS, _WIDEST = 16, 4096
 
 
 @functools.cache
-def _typical_observations() -> Tensor:
-    """From hands that nobody folds."""
+def _typical_observations() -> tuple[Tensor, Tensor]:
+    """Their standard deviation and mean, in hands that nobody folds."""
     tables, rng, seen = Tables(Rules("no-limit", min_stack=200, stack=2000), 512, 0, None), np.random.default_rng(0), []
     tables.reset()
     for _ in range(20):
         seen.append(encode(view := tables.view(), ENCODING))
         raises = np.minimum(view.min_raise + rng.integers(view.pot), view.max_raise)
         tables.play(np.where(rng.random(len(view)) < 0.3, raises, CALL))
-    return torch.from_numpy(np.vstack(seen))
+    return torch.std_mean(torch.from_numpy(np.vstack(seen)), 0)
 
 
 def _linear(inputs: int, outputs: int, gain: float = 2**0.5) -> nn.Linear:
@@ -42,6 +42,25 @@ def _linear(inputs: int, outputs: int, gain: float = 2**0.5) -> nn.Linear:
 def _hidden(inputs: int, width: int, layers: int) -> list[nn.Module]:
     sizes = [inputs] + [width] * (layers - 1)
     return [part for size in sizes for part in (_linear(size, width), nn.ReLU(inplace=True))]
+
+
+@functools.cache
+def _projection() -> np.ndarray:
+    """Of an observation to two numbers, which tell apart public states and hands on boards."""
+    projection = np.random.default_rng(0).random((SIZE, 2))
+    projection[_PUBLIC:, 0] = projection[_BOARD:_PUBLIC, 1] = 0
+    return projection
+
+
+def _distinct(obs: Tensor) -> list[tuple[Tensor, Tensor | slice]]:
+    """Rows for each tower, and where each observation is among them. Attacks and search repeat both a great deal."""
+    if len(obs) < 2 or not obs.is_cpu or obs.requires_grad:
+        return [(obs, slice(None))] * 2
+    found: list[tuple[Tensor, Tensor | slice]] = []
+    for keys in (obs.double() @ torch.from_numpy(_projection())).numpy().T:
+        _, first, which = np.unique(keys, return_index=True, return_inverse=True)
+        found.append((obs, slice(None)) if len(first) == len(obs) else (obs[first], torch.from_numpy(which)))
+    return found
 
 
 class TwoTower(nn.Module):
@@ -71,13 +90,12 @@ class TwoTower(nn.Module):
         self.hand_tower = nn.Sequential(*hand_layers, _linear(hand_width, features, 1))
         self.public_tower = nn.Sequential(*_hidden(_PUBLIC, public_width, layers))
         self.head = _linear(public_width, outputs * features, 0.1)
-        typical = torch.empty(2, SIZE) if self.head.weight.is_meta else _typical_observations()
-        self.register_buffer("factor", 0.7 / (typical.std(0) + 0.15))  # a rare flag must not become huge
-        self.register_buffer("offset", -typical.mean(0) * self.factor)
+        deviation, mean = torch.empty(2, SIZE) if self.head.weight.is_meta else _typical_observations()
+        self.register_buffer("factor", 0.7 / (deviation + 0.15))  # a rare flag must not become huge
+        self.register_buffer("offset", -mean * self.factor)
 
-    def standardised(self, obs: Tensor, part: str | None = None) -> Tensor:
-        """Observations, or one of their `PARTS`, as the towers take them."""
-        columns = PARTS[part] if part else slice(None)
+    def standardised(self, obs: Tensor, columns: slice = slice(None)) -> Tensor:
+        """Observations, or these columns of them, as the towers take them."""
         return torch.addcmul(self.offset[columns], obs, self.factor[columns])
 
     def embed_hands(self, boards_and_hands: Tensor) -> Tensor:
@@ -85,12 +103,9 @@ class TwoTower(nn.Module):
         return self.hand_tower(boards_and_hands) * self._scale
 
     def forward(self, obs: Tensor) -> Tensor:
-        obs = self.standardised(obs)
-        public, hands = obs[:, :_PUBLIC], self.embed_hands(torch.hstack([obs[:, :_BOARD], obs[:, _PUBLIC:]]))
-        # Attacks and search ask about many hands in one public state, which is then worked out once.
-        first = torch.ones(len(obs), dtype=torch.bool, device=obs.device)
-        first[1:] = (public[1:] - public[:-1]).abs_().amax(1) != 0
-        states = self.head(self.public_tower(public[first])).unflatten(1, (self.outputs, self.features))
-        if len(states) == 1:
-            return hands @ states[0].T
-        return ((states if len(states) == len(obs) else states[first.cumsum(0) - 1]) * hands[:, None]).sum(2)
+        (public, which_public), (cards, which_cards) = _distinct(obs)
+        public = self.standardised(public[:, :_PUBLIC], slice(_PUBLIC))
+        cards = self.standardised(cards)
+        hands = self.embed_hands(torch.hstack([cards[:, :_BOARD], cards[:, _PUBLIC:]]))[which_cards]
+        states = self.head(self.public_tower(public)).unflatten(1, (self.outputs, self.features))
+        return hands @ states[0].T if len(states) == 1 else torch.bmm(hands[:, None], states[which_public].mT)[:, 0]

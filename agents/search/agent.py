@@ -10,9 +10,8 @@ import numpy as np
 from omaha_agents.search.resolving import Subgame, solve_from
 from omaha_env import CALL, FOLD, Agent, Rules, View, sample_moves
 from omaha_env.analysis import earlier_decisions, largest_useful_raise
-from omaha_env.game import STREETS, check_agent, checked_probabilities, gives_probabilities, has_memory
+from omaha_env.game import RIVER, check_agent, checked_probabilities, gives_probabilities, has_memory
 
-_RIVER = STREETS.index("river")
 _MOST_KEPT = 300_000_000  # bytes of subgames; one that is forgotten is solved again, to the same answer
 
 
@@ -49,7 +48,7 @@ class SearchAgent:
         if not isinstance(view, View):
             raise ValueError(f"Expected a View, as from hand.view() or tables.view(), not a {type(view).__name__}.")
         heads_up = (view.dealt_in & ~view.folded).sum(1) == 2
-        searched = (view.street == _RIVER) & heads_up & (view.seat >= 0) & (view.hole[:, 0] >= 0)
+        searched = (view.street == RIVER) & heads_up & (view.seat >= 0) & (view.hole[:, 0] >= 0)
         if not searched.any():
             return checked_probabilities(self.blueprint, view)
         parts = [(rows, *self._at_spot(view[rows[0]], view.hole[rows])) for rows in _spots(view, searched)]
@@ -67,7 +66,7 @@ class SearchAgent:
 
     def _at_spot(self, view: View, holes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         streets, _, moves, _ = view.history[0].T
-        earlier = max((streets < _RIVER).sum(), np.flatnonzero(moves == FOLD).max(initial=-1) + 1)
+        earlier = max((streets < RIVER).sum(), np.flatnonzero(moves == FOLD).max(initial=-1) + 1)
         key, node = (*_deal_key(view), *moves[:earlier].tolist()), 0
         subgame = self._kept(
             key, lambda: solve_from(self.blueprint, earlier_decisions(view), moves[:earlier], view.seat[0])

@@ -14,8 +14,9 @@ import numpy as np
 from omaha_agents import TabularAgent
 from omaha_env import Actions, Agent, Hand, Rules
 from omaha_env.analysis import all_holes
+from omaha_env.game import BOARD_SIZES
 from omaha_experiments.attacks.game_size import game_size
-from omaha_experiments.attacks.public_tree import BOARD_SIZES, Board, Node, menu_of, payoffs
+from omaha_experiments.attacks.public_tree import Board, Node, menu_of, payoffs
 from omaha_experiments.training.job import TrainingJob
 from omaha_experiments.training.learner import Learner
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from omaha_env import Actions, Hand, Rules, Tables
-from omaha_experiments.attacks.public_tree import BOARD_SIZES
+from omaha_env.game import BOARD_SIZES
 
 MOST_NODES = 50_000  # of the betting tree
 

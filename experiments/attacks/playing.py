@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from omaha_env import FOLD, Agent, Rules, Tables, View, distinct_moves, sample_moves
-from omaha_env.game import RandomAgent, checked_probabilities
+from omaha_env.game import RIVER, RandomAgent, checked_probabilities
 
-RIVER = 3
 _ROWS_AT_ONCE = 2048  # so that a network's activations fit a processor's cache
 
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from omaha_env import CALL, Actions, Hand, View
 from omaha_env.analysis import RangeShowdown, card_sets
+from omaha_env.game import BOARD_SIZES
 
-BOARD_SIZES = (0, 3, 4, 5)  # by street
 Menu = Callable[[View], list[int]]  # an attacker's moves in a view of one row, with CALL first
 
 

@@ -10,8 +10,9 @@ import numpy as np
 
 from omaha_env import Agent
 from omaha_env.analysis import probabilities_with
+from omaha_env.game import BOARD_SIZES
 from omaha_experiments.attacks.leaks import add_leaks, no_leaks
-from omaha_experiments.attacks.public_tree import BOARD_SIZES, Board, Node, payoffs
+from omaha_experiments.attacks.public_tree import Board, Node, payoffs
 
 BySeat = dict[int, np.ndarray]
 Found = tuple[BySeat, np.ndarray]  # values, and leaks

@@ -6,11 +6,10 @@ from typing import Any
 
 from omaha_agents.human import read_move
 from omaha_env import CALL, FOLD, Hand, IllegalMove, Rules, View, format_cards, parse_cards
-from omaha_env.game import STREETS
+from omaha_env.game import BOARD_SIZES, STREETS
 from omaha_env.plumbing import brief
 from omaha_experiments.tournaments.standings import position_names
 
-_BOARD_SIZES = (0, 3, 4, 5)
 _MOST_MOVES = 1000
 _SEPARATOR = re.compile(r"[;\n]|(?<![0-9]),|,(?![0-9]{3}(?![0-9]))")  # but not the comma of 1,500
 
@@ -28,7 +27,7 @@ def spot_of(hole: Any, board: Any, moves: str | Sequence[int | str], rules: Rule
         _play(hand, number, typed)
     if hand.actor is None:
         raise ValueError(f"The hand is over {'after these moves' if listed else 'at once'}, so there is no decision.")
-    if len(dealt) != (size := _BOARD_SIZES[hand.street]) and (dealt or len(rules.board_cards) < size):
+    if len(dealt) != (size := BOARD_SIZES[hand.street]) and (dealt or len(rules.board_cards) < size):
         where = (
             f"on the {STREETS[hand.street]}, with a board of {size} cards" if size else "before the flop, with no board"
         )

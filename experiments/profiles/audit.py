@@ -7,10 +7,9 @@ import numpy as np
 
 from omaha_env import CALL, FOLD, Agent, Rules, View, distinct_moves, rank_hands
 from omaha_env.analysis import LOW_CLASSES, hand_classes, showdown_shares
-from omaha_env.game import STREETS, has_memory
+from omaha_env.game import RIVER, STREETS, has_memory
 from omaha_experiments.attacks.sampling import random_holes
 from omaha_experiments.coaching.policy import Policy
-from omaha_experiments.profiles.charts import RIVER
 from omaha_experiments.profiles.playing import Decisions
 from omaha_experiments.profiles.statistics import mean, share
 

@@ -7,12 +7,11 @@ import numpy as np
 
 from omaha_env import Rules
 from omaha_env.analysis import HIGH_CLASSES, LOW_CLASSES, STARTING_CLASSES, SUITEDNESS, hand_classes, starting_classes
-from omaha_env.game import STREETS
+from omaha_env.game import RIVER, STREETS
 from omaha_experiments.profiles.playing import Decisions
 from omaha_experiments.tournaments.standings import position_names, rounded
 
 SIZES = ("smallest", "under half pot", "half pot", "half to full pot", "pot", "over the pot", "all-in")
-RIVER = STREETS.index("river")
 _LEAST_DECISIONS = 100  # for a chart
 
 

@@ -68,6 +68,8 @@ def settings_of_start(rules: Rules, settings: TrainSection, given: Collection[st
     """What `settings.start` supplies to a config that has set the keys `given`."""
     agent = _start_of(rules, settings, given)
     supplied = _shape_of(agent, rules, settings)
+    if "network" in given and settings.network != supplied.get("network"):
+        supplied.pop("network_options", None)  # so that the error is about the network
     if agent.largest_bet is not None and settings.algorithm in IN_PARALLEL:
         supplied["largest_bet"] = agent.largest_bet
     return {key: value for key, value in supplied.items() if key not in given}

@@ -30,7 +30,7 @@ from omaha_env.plumbing import one_of
 COMPACT_V1 = lay_out(**widths(BOARD), **widths(BETS), **widths(compact.COMPACT), **widths(BLOCKERS))
 AT = starts(COMPACT_V1)
 _BETTING, _HAND, _SIZE = AT.log_pot, AT.hole_ranks, size_of(COMPACT_V1)
-PARTS = lay_out(board=_BETTING, betting=_HAND - _BETTING, hand=_SIZE - _HAND)
+COMPACT_V1_PARTS = lay_out(board=_BETTING, betting=_HAND - _BETTING, hand=_SIZE - _HAND)
 
 
 class CompactV1(NamedTuple):

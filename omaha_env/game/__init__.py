@@ -11,12 +11,14 @@ from omaha_env.game.agent import (
     has_memory,
 )
 from omaha_env.game.moves import Move
-from omaha_env.game.rules import MAX_HANDS, STREETS, check_rules
+from omaha_env.game.rules import BOARD_SIZES, MAX_HANDS, RIVER, STREETS, check_rules
 
 __all__ = [
+    "BOARD_SIZES",
     "DEFAULT_BET_SIZES",
     "MAX_HANDS",
     "MAX_SEATS",
+    "RIVER",
     "STREETS",
     "BetSizes",
     "Move",

@@ -19,6 +19,8 @@ from omaha_env.plumbing import brief, flag, one_of, suggest, whole
 BETTING = ("limit", "pot-limit", "no-limit", "mixed")  # in the order of the engine's codes
 SPLITS = ("hi-lo", "high")
 STREETS = ("preflop", "flop", "turn", "river")
+RIVER = STREETS.index("river")
+BOARD_SIZES = (0, 3, 4, 5)  # by street
 _SMALL_GAME = ("first_street", "board", "deck")
 MAX_CHIPS = 10**12
 MAX_HANDS = 10**9

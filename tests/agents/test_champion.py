@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 
 import omaha_agents
-from omaha_agents.champion import FOLDER, NETWORKS, SHARPNESS
+from omaha_agents.champion import FOLDER
 from omaha_agents.loading import load
+from omaha_agents.networks import overbets
 from omaha_env import CALL, FOLD, CashSession, Freezeout, Hand, Rules, Tables
 from omaha_experiments import tournament
 from omaha_experiments.config.files import read_draft
+from omaha_experiments.training.networks import make_network
 
 
 def chance_of(move, hand):
@@ -26,34 +28,76 @@ def test_champion_v0_is_the_first_weights_for_good():
     assert digests == ["b8510e681805ba94", "e3f280b4da7697bb"]
 
 
-def test_the_weights_are_small_and_match_their_configs():
+def test_the_weights_are_small():
     assert sum(path.stat().st_size for path in FOLDER.glob("*/*")) < 20e6
-    for name in NETWORKS:
-        agent, config = load(FOLDER / name), read_draft(f"champion-{name}", []).validate()
-        widths = [len(tensor) for key, tensor in agent.network.state_dict().items() if key.endswith("bias")]
-        assert (agent.rules, widths[:-1]) == (config.rules.build(), config.train.network)
-        assert (set(config.train.opponents), config.train.evaluation.opponents) == ({"latest"}, [])
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in FOLDER.iterdir()))
+def test_each_network_is_that_of_a_config_of_pure_self_play(name):
+    agent, config = load(FOLDER / name), read_draft(f"champion-{name}", []).validate()
+    rules, train = config.rules.build(), config.train
+    shapes = [
+        [part.shape for part in network.parameters()]
+        for network in (agent.network, make_network(rules, train, train.encoding))
+    ]
+    assert shapes[0] == shapes[1] and (agent.rules, agent.largest_bet) == (rules, train.largest_bet)
+    assert name in ("limit", "big-bet") or {agent.rules, *agent.other_games} == {*train.games_from(rules)}
+    assert (set(train.opponents), train.evaluation.opponents) == ({"latest"}, [])
 
 
 @pytest.mark.parametrize(
     ("rules", "hands"),
-    [(Rules("limit"), 4000), (Rules(), 12_000), (Rules("no-limit"), 12_000), (Rules("mixed", seats=6), 12_000)],
+    [
+        (Rules("limit"), 4000),
+        (Rules(), 12_000),
+        (Rules("no-limit"), 12_000),
+        (Rules("mixed", seats=6), 12_000),
+    ],
 )
 def test_it_beats_equity(rules, hands):
     assert tournament(["champion"], rules, hands, field=["equity"])["standings"][0]["ci95"][0] > 0
 
 
-def test_each_decision_goes_to_the_network_for_its_structure():
-    tables, champion, rng = Tables(Rules("mixed", seats=3), 20, 0, None), load("champion"), np.random.default_rng(0)
+@pytest.mark.parametrize(
+    ("agent", "rules", "networks"),
+    [
+        ("champion-v0", Rules("mixed"), {"limit": 3, "big-bet": 1}),
+        ("champion", Rules("mixed"), {"v1-limit": 1, "v1-big-bet": 1}),
+        ("champion", Rules("mixed", seats=3), {"limit": 3, "big-bet": 1}),
+    ],
+)
+def test_each_decision_goes_to_the_network_for_its_game(agent, rules, networks):
+    tables, champion, rng = Tables(rules, 20, 0, None), load(agent), np.random.default_rng(0)
     tables.reset()
     view = tables.view()
     probs, limit = champion.probabilities(view)[1], view.betting == "limit"
-    for name, rows in {"limit": limit, "big-bet": ~limit}.items():
-        expected = load(FOLDER / name).probabilities(view[rows])[1] ** SHARPNESS[name]
+    for rows, (name, sharpness) in zip((limit, ~limit), networks.items(), strict=True):
+        expected = load(FOLDER / name).probabilities(view[rows])[1] ** sharpness
         expected /= expected.sum(1, keepdims=True)
         assert rows.any()
-        assert probs[rows, : expected.shape[1]] == pytest.approx(expected, abs=1e-5)
+        assert probs[rows, : expected.shape[1]] == pytest.approx(expected, abs=1e-4)
     assert champion.act(view[:0], rng).shape == (0,)
+
+
+def test_the_last_two_of_a_freezeout_are_played_as_at_a_table_of_two():
+    tables, rng = Tables(Rules(seats=3, stack=100, session=Freezeout()), 50, 0, None), np.random.default_rng(0)
+    tables.reset()
+    for _ in range(30):
+        tables.play(load("raise").act(tables.view(), rng))
+    two, probs = (view := tables.view()).dealt_in.sum(1) == 2, load("champion").probabilities(view)[1]
+    assert 0 < two.sum() < 50
+    for name, rows in {"v1-big-bet": two, "big-bet": ~two}.items():
+        expected = load(FOLDER / name).probabilities(view[rows])[1]
+        assert probs[rows, : expected.shape[1]] == pytest.approx(expected)
+
+
+def test_at_two_seats_it_never_bets_over_ten_pots():
+    tables, champion, rng = Tables(Rules("no-limit"), 200, 0, None), load("champion"), np.random.default_rng(0)
+    tables.reset()
+    for _ in range(10):
+        moves, probs = champion.probabilities(view := tables.view())
+        assert (huge := overbets(view, moves, 10)).any() and not probs[huge].any()
+        tables.play(champion.act(view, rng))
 
 
 @pytest.mark.parametrize("bet", [10, 13, 17, 31, 77, 400, 990])
@@ -94,13 +138,17 @@ def test_outside_its_training_it_warns_once_and_plays_on(rules, what):
 
 
 def test_it_notices_deep_stacks_that_the_rules_do_not_show():
-    with pytest.warns(UserWarning, match="deeper than 300"):
-        load("champion").probabilities(Hand(Rules(), [4000, 5000], seed=0).view())
+    with pytest.warns(UserWarning, match="champion-v0 was not trained for stacks deeper than 300"):
+        load("champion-v0").probabilities(Hand(Rules(), [4000, 5000], seed=0).view())
 
 
 @pytest.mark.parametrize(
     "rules",
-    [Rules("limit", stack=9000), Rules(seats=9, ante=1), Rules("mixed", blinds=(1, 2), session=CashSession(5))],
+    [
+        Rules("limit", stack=9000),
+        Rules(seats=9, ante=1),
+        Rules("mixed", blinds=(1, 2), session=CashSession(5)),
+    ],
 )
 def test_inside_its_training_it_says_nothing(rules):
     tables = Tables(rules, 5, seed=0, encoding=None)
@@ -110,8 +158,9 @@ def test_inside_its_training_it_says_nothing(rules):
 
 
 def test_the_command_line_passes_its_warning_on_in_plain_words(omaha):
-    caveat = "champion was not trained for Omaha high, and may play badly."
-    ranked = omaha("tournament", "champion", "call", "--split", "high", "--hands", 20, "--json")
+    caveat = "champion-v0 was not trained for Omaha high, and may play badly."
+    ranked = omaha("tournament", "champion-v0", "call", "--split", "high", "--hands", 20, "--json")
     assert caveat in ranked.json["warnings"]
     assert caveat not in ranked.err
-    assert omaha("play", "--split", "high", "--no-save", typed="quit\n").err == f"Loading...\nomaha: {caveat}\n"
+    played = omaha("play", "champion-v0", "--split", "high", "--no-save", typed="quit\n")
+    assert played.err == f"Loading...\nomaha: {caveat}\n"

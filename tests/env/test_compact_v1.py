@@ -5,7 +5,7 @@ import pytest
 
 from omaha_env import CALL, Hand, Rules, Tables, encode, layout
 from omaha_env.analysis import card_sets, equity_matrix, showdown_shares
-from omaha_env.encodings import PARTS, encode_betting, encode_cards
+from omaha_env.encodings import COMPACT_V1_PARTS, encode_betting, encode_cards
 
 
 def parts_of(view):
@@ -27,7 +27,7 @@ def test_its_parts_are_those_of_the_whole_and_it_holds_compact():
         whole = encode(view := tables.view(), "compact-v1")
         boards, hands = encode_cards(view.hole[:, None], view.board)
         for name, part in (("board", boards), ("betting", encode_betting(view)), ("hand", hands[:, 0])):
-            assert np.array_equal(whole[:, PARTS[name]], part)
+            assert np.array_equal(whole[:, COMPACT_V1_PARTS[name]], part)
         for name, columns in layout("compact").items():
             assert np.array_equal(whole[:, layout("compact-v1")[name]], encode(view, "compact")[:, columns])
         tables.play(np.where(rng.random(40) < 0.2, view.min_raise, CALL))

@@ -58,7 +58,7 @@ def test_a_policy_of_its_cfr_becomes_an_agent():
 
 @pytest.mark.parametrize("params", GAMES[:3])
 def test_an_agent_comes_back_as_it_went(params):
-    agent, rng = omaha_agents.load("champion"), np.random.default_rng(0)
+    agent, rng = omaha_agents.load("champion-v0"), np.random.default_rng(0)
     game = pyspiel.load_game("omaha_hilo", params | {"bet_sizes": "0.5 1"})
     again, tables = from_policy(game, to_policy(game, agent)), Tables(game.rules, 6, 0, None)
     tables.reset()

@@ -76,7 +76,7 @@ def test_mistakes(attempt, message):
 @pytest.mark.filterwarnings("ignore::omaha_agents.OutsideTraining")
 def test_the_range_of_a_seat_is_by_bayes_rule():
     rules = Rules(seats=3, board="2c4d7h", deck="As Ah Ad 3s 3c 5h 5d 8c Kh Kd Qs Jc 9c 9d Th")
-    agent, moves = omaha_agents.load("champion"), [35, CALL, CALL, CALL, CALL, 52]
+    agent, moves = omaha_agents.load("champion-v0"), [35, CALL, CALL, CALL, CALL, 52]
 
     def replay(holes):
         hand, chance = Hand(rules, button=0, holes=holes, seed=0), 1.0

@@ -152,30 +152,65 @@ def test_one_key_brings_its_own_defaults():
         ({"train.games": [{}], "train.algorithm": "ppo"}, "ppo has no use for games"),
         ({"train.clip": 0.1}, "no use for clip"),
         ({"train.start": "equity"}, "equity is not"),
-        ({"train.start": "champion"}, r"needs its train.network: \[128, 128, 64\]"),
+        ({"train.start": "champion-v0"}, r"needs its train.network: \[128, 128, 64\]"),
+        ({"train.start": "champion"}, "needs its .*train.network: two-tower"),
         (
             {"train.start": str(Path(__file__).parent / "stored" / "run-1"), "rules.betting": "no-limit"},
             "has 3 actions",
         ),
         ({"rules.stack": 5}, "before any seat had a decision"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_what_cannot_be_done_is_refused(changes, message, tmp_path):
     with pytest.raises(ValueError, match=message):
         run(SMALL, tmp_path, changes)
 
 
-@pytest.mark.parametrize("algorithm", ["regularised-pg", "maskable-ppo"])
-@pytest.mark.parametrize("rules", [Rules(), Rules("limit", seats=6)])
-def test_training_can_start_from_champion(algorithm, rules, tmp_path):
+@pytest.mark.parametrize(
+    ("rules", "changes", "start"),
+    [
+        (Rules("no-limit"), {}, "champion"),
+        (Rules("limit"), {}, "champion"),
+        (Rules("limit", seats=6), {"algorithm": "maskable-ppo"}, "champion"),
+        (Rules(), {"algorithm": "maskable-ppo"}, "champion-v0"),  # SB3 takes no two-tower
+        (Rules(), {"critic": None}, "champion-v0"),
+        (Rules(), {"bet_sizes": [0.5, 1]}, "champion-v0"),
+        (Rules("limit"), {"encoding": "compact", "network": [128, 128, 64]}, "champion-v0"),
+    ],
+)
+def test_training_starts_from_the_newest_champion_that_fits(rules, changes, start, tmp_path):
     train = {key: value for key, value in TINY["train"].items() if key != "network"}  # the start supplies it
-    train |= {"algorithm": algorithm, "start": "champion"}
-    run({"rules": rules.to_dict(), "train": train | {"learning_rate": 1e-7}}, tmp_path)
+    train |= {"algorithm": "regularised-pg", "start": "champion", "decisions": 512} | changes
+    run({"rules": rules.to_dict(), "train": train | {"learning_rate": 1e-8}}, tmp_path)
     for seed in range(5):
         view = Hand(rules, seed=seed).view()
-        ours, theirs = (omaha_agents.load(name).probabilities(view)[1][0] for name in (tmp_path, "champion"))
+        ours, theirs = (omaha_agents.load(name).probabilities(view)[1][0] for name in (tmp_path, start))
         assert ours[ours > 0] == pytest.approx(theirs[theirs > 0], abs=1e-3)
+
+
+def test_a_run_that_began_from_an_older_champion_goes_on_under_the_same_command(tmp_path, monkeypatch):
+    train = {"algorithm": "regularised-pg", "start": "champion", "decisions": 64, "tables": 8, "evaluation": False}
+    with monkeypatch.context() as earlier:
+        earlier.setitem(omaha_agents.BUILT_IN, "champion", omaha_agents.BUILT_IN["champion-v0"])
+        run({"train": train}, tmp_path)
+    (tmp_path / "results.json").unlink()
+    shutil.rmtree(tmp_path / "checkpoints")  # as if it had stopped before the first
+    run({"train": train}, tmp_path)
+    assert omaha_agents.load(tmp_path).encoding == "compact-v0"
+
+
+def test_a_bet_over_the_largest_costs_a_share_of_the_pot_to_the_end():
+    def advantages(**changes):
+        settings = TrainSection(algorithm="regularised-pg", tables=16, **changes)
+        torch.manual_seed(0)
+        learner = PolicyGradientLearner(TrainingJob(Rules("no-limit"), settings, 0))
+        batch = learner.collectors[0].collect(learner.algorithm.policy)
+        return batch, learner.algorithm._targets(batch, schedule_at(1, settings)).advantages
+
+    (batch, free), (_, limited) = advantages(), advantages(largest_bet=10)
+    huge = batch.mask & (batch.stakes > 21 * batch.pot[:, None])
+    assert huge.any() and torch.equal(limited < free, huge)
 
 
 def test_it_learns_a_best_response():

@@ -411,7 +411,7 @@ def test_a_long_history_is_there_for_a_function_that_reads_it():
 
 def test_the_learned_value_function_saves_hands(monkeypatch):
     def variance():
-        return width(tournament(["champion", "champion"], Rules(), 4000)["standings"][0]) ** 2
+        return width(tournament(["champion-v0", "champion-v0"], Rules(), 4000)["standings"][0]) ** 2
 
     learned = variance()
     monkeypatch.setattr("omaha_experiments.tournaments.batch.LearnedLuck.suit", lambda rules: False)

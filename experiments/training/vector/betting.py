@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from omaha_env import Actions, View
-from omaha_env.game import STREETS
+from omaha_env.game import RIVER
 
-RIVER = STREETS.index("river")
 _OFF_TREE = 0.25  # the share of public states whose raises are resized, so that it learns to answer any size
 _RESIZING = 0.4  # the logarithm of the most that they grow or shrink
 

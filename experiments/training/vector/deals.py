@@ -9,7 +9,7 @@ from torch import Tensor
 from omaha_env import Rules
 from omaha_env.analysis import card_sets, equity_matrix
 from omaha_env.encodings import encode_cards
-from omaha_experiments.attacks.public_tree import BOARD_SIZES
+from omaha_env.game import BOARD_SIZES
 
 _RUNOUTS = 24
 

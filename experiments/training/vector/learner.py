@@ -15,6 +15,7 @@ from torch import Tensor
 
 from omaha_agents.networks import NetworkAgent, TwoTower
 from omaha_env import Rules, Tables, View
+from omaha_env.game import RIVER
 from omaha_experiments.config.algorithms import TWO_TOWER, VECTOR
 from omaha_experiments.config.train import TrainSection
 from omaha_experiments.training.averaging import agent_for_games, newest_share, update_average
@@ -22,7 +23,6 @@ from omaha_experiments.training.job import TrainingJob
 from omaha_experiments.training.learner import Learner
 from omaha_experiments.training.policy_gradient.muon import Muon
 from omaha_experiments.training.states import load_moments
-from omaha_experiments.training.vector.betting import RIVER
 from omaha_experiments.training.vector.deals import Deals
 from omaha_experiments.training.vector.lookahead import changes_after_step
 from omaha_experiments.training.vector.towers import StreetNetwork, Towers

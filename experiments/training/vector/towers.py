@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from omaha_agents.networks import TwoTower
+from omaha_env.encodings import COMPACT_V1_PARTS
 from omaha_experiments.training.vector.deals import Cards
 
 _CRITIC_FEATURES = 32  # so many of a hand's serve the critic too
@@ -37,8 +38,8 @@ class StreetNetwork:
     def __init__(self, towers: Towers, exact: TwoTower, cards: Cards) -> None:
         self._towers, self._exact, self._dtype = towers, exact, towers.critic.weight.dtype
         self._tables, self._hands, _ = cards.hands.shape
-        self._boards = exact.standardised(cards.boards, "board").to(self._dtype)[:, None]
-        parts = self._with_boards(exact.standardised(cards.hands, "hand")).split(_AT_ONCE)
+        self._boards = exact.standardised(cards.boards, COMPACT_V1_PARTS["board"]).to(self._dtype)[:, None]
+        parts = self._with_boards(exact.standardised(cards.hands, COMPACT_V1_PARTS["hand"])).split(_AT_ONCE)
         with torch.enable_grad():
             self._embedded = [towers.policy.embed_hands(part) for part in parts]
         self._own, self._reference = (
@@ -57,7 +58,8 @@ class StreetNetwork:
     def __call__(self, betting: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The logits of the policy and of the average, (states, actions, hands), and the critic's for each seat."""
         towers, states = self._towers, len(betting)
-        public = self._with_boards(self._by_table(self._exact.standardised(betting, "betting"), betting.shape[1]))
+        betting = self._exact.standardised(betting, COMPACT_V1_PARTS["betting"])
+        public = self._with_boards(self._by_table(betting, betting.shape[1]))
         hidden = towers.policy.public_tower(public)
         heads = (
             towers.policy.head(hidden),

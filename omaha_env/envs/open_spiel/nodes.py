@@ -8,9 +8,7 @@ from omaha_env.engine.state import FOLD
 from omaha_env.game.actions import Actions
 from omaha_env.game.cards import format_cards
 from omaha_env.game.hand import Hand
-from omaha_env.game.rules import BETTING, STREETS, Rules
-
-_BOARD_SIZES = (0, 3, 4, 5)  # by street
+from omaha_env.game.rules import BETTING, BOARD_SIZES, STREETS, Rules
 
 
 class Node:
@@ -99,7 +97,7 @@ class Node:
         if public:
             street = STREETS.index(self.rules.first_street) if self.hand is None else self.hand.street
             parts += [f"stakes {' '.join(map(str, self.stakes))}"] * bool(self.stakes)
-            parts.append(f"board [{format_cards(self.known_board[: _BOARD_SIZES[street]])}]")
+            parts.append(f"board [{format_cards(self.known_board[: BOARD_SIZES[street]])}]")
             parts.append(
                 "moves " + " ".join(f"r{move}" if move > 0 else "f" if move == FOLD else "c" for move in self.moves)
             )
