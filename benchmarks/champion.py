@@ -61,7 +61,7 @@ def leaderboard(split: str, seats: list[int], specialists: Path | None) -> None:
         show(f"{rules.seats}-seat {rules.betting}", *cells)
 
 
-def away() -> None:
+def away(only_two: bool) -> None:
     show("Against", *STRUCTURES)
     tables = {
         "`equity`, 20 big blinds, two seats": ("equity", {"stack": 200}, 18_000),
@@ -76,7 +76,8 @@ def away() -> None:
         "always the smallest raise, six seats": (MinRaiser(), {"seats": 6}, 3000),
     }
     for name, (opponent, fields, hands) in tables.items():
-        show(name, *(won_from(opponent, Rules(betting, **fields), hands) for betting in STRUCTURES))
+        if not (only_two and "seats" in fields):
+            show(name, *(won_from(opponent, Rules(betting, **fields), hands) for betting in STRUCTURES))
     for seats in (2, 6):
         games = (Rules(betting, seats=seats, stack=500, session=Freezeout()) for betting in STRUCTURES)
         show(f"`equity`, {seats}-seat freezeouts: per cent of the buy-in", *map(return_in_freezeouts, games))
@@ -91,7 +92,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parts = ["hi-lo", "high", "away"]
     parser.add_argument("--only", nargs="*", choices=parts, default=parts)
-    parser.add_argument("--seats", nargs="*", type=int, default=[2, 6], help="of the leaderboards")
+    parser.add_argument("--seats", nargs="*", type=int, default=[2, 6], help="of the leaderboards; 2 alone is for all")
     parser.add_argument("--specialists", type=Path, help="a folder for them")
     arguments = parser.parse_args()
     with torch_threads(1):
@@ -100,7 +101,7 @@ def main() -> None:
         if "high" in arguments.only:
             leaderboard("high", arguments.seats, None)
         if "away" in arguments.only:
-            away()
+            away(arguments.seats == [2])
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from omaha_agents.networks.overbets import overbets
+from omaha_agents.networks.largest_bet import overbets
 from omaha_env import Actions, Hand, Rules, View, encode, sample_moves
 from omaha_env.encodings import Encoding, encoder_for
 from omaha_env.game import BetSizes, check_bet_sizes, check_rules

@@ -31,7 +31,7 @@ def configs(
     elif name is None:
         for known, path in shipped().items():
             if known not in _OLD_NAMES:
-                print(f"{known:<18}{path.read_text('utf-8').splitlines()[0].removeprefix('# ')}")
+                print(f"{known:<22}{path.read_text('utf-8').splitlines()[0].removeprefix('# ')}")
     else:
         name = one_of(name.removesuffix(".yaml"), shipped(), "A shipped config")
         source, file_name = shipped()[_OLD_NAMES.get(name, name)], f"{name}.yaml"
