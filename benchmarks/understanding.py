@@ -1,8 +1,9 @@
-"""How long `advise`, `review` and `profile` take with `champion`, once the engine is loaded.
+"""How long `advise`, `review` and `profile` take with an agent, once the engine is loaded.
 
-python -m benchmarks.understanding
+python -m benchmarks.understanding [--agent champion]
 """
 
+import argparse
 import tempfile
 import time
 from collections.abc import Iterator
@@ -19,9 +20,9 @@ from omaha_experiments import advise, profile, review
 SPOTS, HANDS = 24, 200
 
 
-def hands_of(rules: Rules, count: int) -> Iterator[tuple[Hand, list]]:
+def hands_of(name: str, rules: Rules, count: int) -> Iterator[tuple[Hand, list]]:
     """From self-play, each with its decisions."""
-    agent, rng = load("champion"), np.random.default_rng(0)
+    agent, rng = load(name), np.random.default_rng(0)
     for seed in range(count):
         hand, views = Hand(rules, seed=seed), []
         while not hand.over:
@@ -30,13 +31,13 @@ def hands_of(rules: Rules, count: int) -> Iterator[tuple[Hand, list]]:
         yield hand, views
 
 
-def time_advice(rules: Rules) -> None:
-    views = [view for _, own in hands_of(rules, 400) for view in own]
-    advise(views[0], deals=64)
+def time_advice(agent: str, rules: Rules) -> None:
+    views = [view for _, own in hands_of(agent, rules, 400) for view in own]
+    advise(views[0], agent=agent, deals=64)
     for street, name in enumerate(("preflop", "flop", "turn", "river")):
         seconds, margins, own = [], [], [view for view in views if view.street[0] == street]
         for view in own[:: len(own) // SPOTS][: SPOTS if street > 1 else SPOTS // 4]:
-            start, advice = time.perf_counter(), advise(view)
+            start, advice = time.perf_counter(), advise(view, agent=agent)
             seconds.append(time.perf_counter() - start)
             margins.append(
                 max(move["ci95"][1] - move["ev_bb"] for move in advice["moves"]) * advice["big_blind"] / advice["pot"]
@@ -48,16 +49,19 @@ def time_advice(rules: Rules) -> None:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--agent", default="champion")
+    agent = parser.parse_args().agent
     print(machine())
     for betting in ("limit", "pot-limit"):
-        time_advice(Rules(betting))
+        time_advice(agent, Rules(betting))
     for rules in (Rules(), Rules("limit"), Rules(seats=6)):
         with tempfile.TemporaryDirectory() as folder:
             with HandLog(path := Path(folder, "hands.phhs")) as log:
-                for hand, _ in hands_of(rules, HANDS):
+                for hand, _ in hands_of(agent, rules, HANDS):
                     log.write(hand, [f"seat {seat}" for seat in range(rules.seats)], seen_by=0)
-            start, found = time.perf_counter(), review(path, "seat 0", workers=None)
-            middle, counted = time.perf_counter(), profile("champion", rules, out=folder)["hands"]
+            start, found = time.perf_counter(), review(path, "seat 0", agent, workers=None)
+            middle, counted = time.perf_counter(), profile(agent, rules, out=folder)["hands"]
             decisions = sum(len(hand["decisions"]) for hand in found["hands"])
             print(f"{rules.seats}-seat {rules.betting}:", end=" ")
             print(f"review of {HANDS} hands, {decisions} decisions, {middle - start:.0f} s;", end=" ")

@@ -16,7 +16,7 @@ train:
   lookahead: 6
   snapshot_every: 5_000_000
   checkpoint_every: 1_000_000
-  evaluation: false  # it meets no other agent until it is finished
+  evaluation: {opponents: []}  # it meets no other agent until it is finished
   games:  # a game that is listed again gets more updates
     - {}
     - {}

@@ -14,7 +14,7 @@ from rich.text import Text
 
 from omaha_agents import Champion, blueprint_of, trusted_code
 from omaha_agents.human import Human
-from omaha_env import Agent, Hand, Rules
+from omaha_env import CALL, FOLD, Agent, Hand, Rules
 from omaha_env.game import MAX_HANDS, MAX_SEATS
 from omaha_env.histories import HandLog
 from omaha_env.plumbing import encodable, printable, whole
@@ -32,7 +32,7 @@ def play(
     rule_fields: dict[str, Any],
     agents: Annotated[
         list[str] | None,
-        typer.Argument(metavar="AGENT", help="Your opponents; champion by default.", show_default=False),
+        typer.Argument(metavar="AGENT", help="Your opponents; champion+search by default.", show_default=False),
     ] = None,
     hands: Annotated[int | None, typer.Option(help="Stop after this many hands.")] = None,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same deals; fresh by default.")] = None,
@@ -54,7 +54,7 @@ def play(
 
     with trusted_code(trust_code):
         named = None if coach is None or coach.lower() == "none" else one_agent(coach)
-        opponents = load_entrants(agents or ["champion"])
+        opponents = load_entrants(agents or ["champion=champion+search"])
     if len(opponents) >= MAX_SEATS:
         raise ValueError(f"A table has room for you and at most {MAX_SEATS - 1} agents, not {len(opponents)}.")
     if len(opponents) > 1:
@@ -83,11 +83,12 @@ def play(
 
 
 def _warm_up(opponents: dict[str, Agent], rules: Rules) -> None:
-    """Our networks load, and the engine builds its tables, at their first decision."""
-    hand = Hand(rules, seed=0)
-    for agent in opponents.values():
-        if isinstance(blueprint_of(agent), Champion) and not hand.over:
-            agent.act(hand.view(), np.random.default_rng(0))
+    """Our networks load, and the engine builds its tables and the solver, when they are first needed."""
+    for agent in (own for own in opponents.values() if isinstance(blueprint_of(own), Champion)):
+        hand = Hand(rules, seed=0)
+        while not hand.over:
+            agent.act(view := hand.view(), np.random.default_rng(0))
+            hand.play(FOLD if view.can_fold[0] and (~view.folded).sum() > 2 else CALL)
 
 
 def _say(message: str) -> None:
