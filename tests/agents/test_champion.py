@@ -75,7 +75,7 @@ def test_each_decision_goes_to_the_network_for_its_game(agent, rules, networks):
         expected = load(FOLDER / name).probabilities(view[rows])[1] ** sharpness
         expected /= expected.sum(1, keepdims=True)
         assert rows.any()
-        assert probs[rows, : expected.shape[1]] == pytest.approx(expected, abs=1e-4)
+        assert probs[rows, : expected.shape[1]] == pytest.approx(expected, abs=1e-5)
     assert champion.act(view[:0], rng).shape == (0,)
 
 
@@ -137,9 +137,10 @@ def test_outside_its_training_it_warns_once_and_plays_on(rules, what):
     assert len(caught) == 1
 
 
-def test_it_notices_deep_stacks_that_the_rules_do_not_show():
-    with pytest.warns(UserWarning, match="champion-v0 was not trained for stacks deeper than 300"):
-        load("champion-v0").probabilities(Hand(Rules(), [4000, 5000], seed=0).view())
+@pytest.mark.parametrize("name", ["champion", "champion-v0"])
+def test_it_notices_deep_stacks_that_the_rules_do_not_show(name):
+    with pytest.warns(UserWarning, match=f"{name} was not trained for stacks deeper than 300"):
+        load(name).probabilities(Hand(Rules(), [4000, 5000], seed=0).view())
 
 
 @pytest.mark.parametrize(
@@ -158,9 +159,8 @@ def test_inside_its_training_it_says_nothing(rules):
 
 
 def test_the_command_line_passes_its_warning_on_in_plain_words(omaha):
-    caveat = "champion-v0 was not trained for Omaha high, and may play badly."
-    ranked = omaha("tournament", "champion-v0", "call", "--split", "high", "--hands", 20, "--json")
+    caveat = "champion was not trained for Omaha high, and may play badly."
+    ranked = omaha("tournament", "champion", "call", "--split", "high", "--hands", 20, "--json")
     assert caveat in ranked.json["warnings"]
     assert caveat not in ranked.err
-    played = omaha("play", "champion-v0", "--split", "high", "--no-save", typed="quit\n")
-    assert played.err == f"Loading...\nomaha: {caveat}\n"
+    assert omaha("play", "--split", "high", "--no-save", typed="quit\n").err == f"Loading...\nomaha: {caveat}\n"
