@@ -29,9 +29,10 @@ def configs(
     elif reference:
         print(reference_page(), end="")
     elif name is None:
+        width = max(map(len, shipped())) + 2
         for known, path in shipped().items():
             if known not in _OLD_NAMES:
-                print(f"{known:<22}{path.read_text('utf-8').splitlines()[0].removeprefix('# ')}")
+                print(f"{known:<{width}}{path.read_text('utf-8').splitlines()[0].removeprefix('# ')}")
     else:
         name = one_of(name.removesuffix(".yaml"), shipped(), "A shipped config")
         source, file_name = shipped()[_OLD_NAMES.get(name, name)], f"{name}.yaml"

@@ -3,6 +3,7 @@
 import numpy as np
 
 from omaha_env import FOLD, Actions, Agent, IllegalMove, Lineup, Luck, Step, Tables, View
+from omaha_env.analysis import largest_useful_raise
 from omaha_env.encodings import Encoding, encoder_for
 from omaha_env.plumbing import flag, integers, one_of
 from omaha_experiments.training.trajectories import Turn
@@ -67,7 +68,8 @@ class LearnerTables:
         view, own = self.tables.view(rows), (np.arange(len(rows)), step.seat[rows])
         mask, self._moves = self._actions.mask_and_moves(view)
         pot, unit = view.pot + view.to_call, np.float32(self.tables.rules.blinds[1])
-        raised = np.maximum(self._moves - (view.bets[own] + view.to_call)[:, None], 0)
+        matched = np.minimum(self._moves, largest_useful_raise(view)[:, None])
+        raised = np.maximum(matched - (view.bets[own] + view.to_call)[:, None], 0)
         stakes = (self._moves != FOLD) * (pot[:, None] + 2 * raised)
         obs = self.encoder(view)
         pot, stakes = pot.astype(np.float32) / unit, stakes.astype(np.float32) / unit

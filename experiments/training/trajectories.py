@@ -23,7 +23,7 @@ class Trajectories:
     mask: Tensor  # (rows, actions): which were legal
     privileged: Tensor  # for a critic alone
     pot: Tensor  # after a call
-    stakes: Tensor  # (rows, actions): the pot if the action is called; 0 for a fold
+    stakes: Tensor  # (rows, actions): the pot if the action is called, as far as stacks allow; 0 for a fold
     probs: Tensor  # (rows, actions): the policy's
     action: Tensor
     log_prob: Tensor  # of the action as it was drawn, exploration included

@@ -35,6 +35,13 @@ def test_each_decision_is_paid_what_its_own_seat_gains_from_then_on(rules):
     assert torch.equal(both.returns, returns.repeat(2))
 
 
+def test_stakes_count_only_chips_that_can_be_called():
+    collector = Collector(Rules("no-limit", min_stack=50, stack=5000), 40, seed=0)
+    batch = collector.collect(even(len(collector.actions)))
+    shorter = [min(collector._game.tables.hand(table).starting_stacks) for table in range(40)]
+    assert batch.stakes[:40].amax(1).tolist() == pytest.approx([2 * chips / 10 for chips in shorter])
+
+
 def test_sums_ahead_follow_each_seat():
     batch = Trajectories(*[None] * 11, next=torch.tensor([2, -1, 3, 4, -1]))
     assert batch.sum_ahead(torch.tensor([1.0, 5, 2, 4, 8]), 0.5).tolist() == [4, 5, 6, 8, 8]

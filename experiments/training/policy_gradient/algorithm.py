@@ -88,7 +88,10 @@ class PolicyGradient(nn.Module):
         self.policy, self.critic, self.average = policy, critic, copy.deepcopy(policy).eval().requires_grad_(False)
         self.settings, self.workers, self.rng, self.updates = settings, workers, np.random.default_rng(seed), 0
         matrices, others = split_for_muon([policy, critic], actions)
-        self.optimizers = [Muon(matrices), torch.optim.Adam(others, fused=True)]
+        self.optimizers = [
+            Muon(matrices, dtype=getattr(torch, settings.precision)),
+            torch.optim.Adam(others, fused=True),
+        ]
 
     @flushing_denormals()
     def learn(self, games: Sequence[Collect], done: float) -> tuple[int, dict[str, float]]:
