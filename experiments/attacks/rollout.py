@@ -20,7 +20,7 @@ from omaha_experiments.attacks.river_solving import Rivers
 from omaha_experiments.attacks.sampling import has_small_deck, random_holes, resample, roulette, seen_cards
 
 _ROUNDS = np.array([32, 64, 160])  # of deals; a later round is only for the moves that may still be best
-_SCORING_DEALS = 48
+_SCORING_DEALS, _DOUBLED_AT = 48, [3, 8, 20]  # big blinds in the pot: large pots bring most of the noise
 _CANDIDATES_A_DEAL = 2  # hands that stand for a rival's range
 _FINER = 8  # times the deals, in a small deck
 # Standard errors by which a move must be ahead. One that the target makes itself is seldom much worse than the others.
@@ -45,8 +45,11 @@ class Rollout(SampledAttack):
 
     def _respond(self, tables: Tables, leaks: np.ndarray, rng: np.random.Generator, at: Decisions) -> np.ndarray:
         moves, deviates = self._choose(at, rng)
-        if deviates.any():
-            self._score(tables, at.only(deviates), moves[deviates], leaks, rng)
+        doublings = np.searchsorted(_DOUBLED_AT, at.view.pot / self.rules.blinds[1])
+        counts = _SCORING_DEALS * np.maximum(2**doublings, self._finer)
+        for count in np.unique(counts[deviates]).tolist():
+            rows = deviates & (counts == count)
+            self._score(tables, at.only(rows), moves[rows], count, leaks, rng)
         return np.where(deviates, moves, at.drawn)
 
     @functools.cached_property
@@ -112,13 +115,13 @@ class Rollout(SampledAttack):
         return gaps * weights[:, :, None] * wanted[:, None, :, None]
 
     def _score(
-        self, tables: Tables, at: Decisions, moves: np.ndarray, leaks: np.ndarray, rng: np.random.Generator
+        self, tables: Tables, at: Decisions, moves: np.ndarray, count: int, leaks: np.ndarray, rng: np.random.Generator
     ) -> None:
         """Deals anew the board to come and the hand of the rival who has bet most, and keeps the other true cards.
 
         That rival's true hand is among the candidates, so a draw from them is an exact draw from its range.
         """
-        view, every, count = at.view, np.arange(len(at.view)), self._finer * _SCORING_DEALS
+        view, every = at.view, np.arange(len(at.view))
         true = np.array([tables.hand(row).holes for row in at.rows])
         rival, others = np.where(_rivals(view), view.bets, -1).argmax(1), true.copy()
         others[every, rival] = -1
