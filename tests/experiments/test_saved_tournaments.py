@@ -60,6 +60,12 @@ def test_adding_one_bot_to_twenty_plays_only_its_matches(tmp_path, played):
     assert json.loads((tmp_path / "out" / "results.json").read_text()) == grown
 
 
+def test_built_in_agents_from_one_source_file_do_not_share_matches(tmp_path, played):
+    for name in ("call", "raise", "raise"):
+        tournament({"mine": name, "other": "random"}, LIMIT, 20, out=tmp_path)
+    assert len(played) == 2
+
+
 def test_a_bot_plays_again_when_a_file_that_it_uses_has_changed(tmp_path, played):
     code = "import tools\nODDS = tools.ODDS + float(open(__file__.replace('bot.py', 'odds')).read())\n"
     code += "def later():\n    import lazy\n"
