@@ -5,7 +5,7 @@ rules:
 train:
   algorithm: vector-pg
   minutes: 96
-  precision: bfloat16  # on a processor without AMX, float32 is faster
+  precision: bfloat16  # on a processor without instructions for it, float32 is faster
   network_options: {hand_width: 320}
   tables: 64
   learning_rate: 0.005

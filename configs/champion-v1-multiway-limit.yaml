@@ -5,7 +5,7 @@ rules:
   betting: limit
 
 train:
-  decisions: 75_000_000
+  decisions: 120_000_000
   largest_bet: null
   tables: 2560
   batch_size: 6144
