@@ -28,6 +28,7 @@ BUILT_IN: dict[str, Callable[[], Agent]] = {
     "equity": EquityAgent,
     "champion": Champion,
     "champion-v0": ChampionV0,
+    "champion-v1": Champion,
 }
 _WITH_SEARCH = re.compile(r"(.+?) ?\+ ?search\s*", re.IGNORECASE)
 

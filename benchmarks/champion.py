@@ -18,8 +18,8 @@ from omaha_experiments.workers import torch_threads
 
 STRUCTURES = ("limit", "pot-limit", "no-limit")
 STRONG, WEAK = ("champion-v0", "equity", "rules"), ("raise", "call", "random")
-CLOSER = 4  # times the hands, against a trained agent
-SEED = 20_261_225  # deals that no study or training run has seen
+CLOSER = 12  # times the hands, against a trained agent
+SEED = 20_270_103  # deals that no study or training run has seen
 
 
 class Shover:

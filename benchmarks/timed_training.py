@@ -27,4 +27,5 @@ def train_for(seconds: float, rules: Rules, settings: TrainSection, seed: int) -
 def won(agent: object, opponent: object, rules: Rules, hands: int, seed: int) -> str:
     """In bb/100 by the agent alone at a table of the opponent, with half the 95% interval."""
     standing = tournament([agent], rules, hands, seed, field=[opponent])["standings"][0]
-    return f"{standing['bb_per_100']:+.0f} ± {standing['ci95'][1] - standing['bb_per_100']:.0f}"
+    margin = standing["ci95"][1] - (mean := standing["bb_per_100"])
+    return f"{mean:+.1f} ± {margin:.1f}" if margin < 3 else f"{mean:+.0f} ± {margin:.0f}"

@@ -20,6 +20,14 @@ def chance_of(move, hand):
     return probs[moves == move].sum()
 
 
+def sharpened(network, sharpness, view):
+    probs = load(FOLDER / network).probabilities(view)[1] ** sharpness
+    if network.startswith("v1"):
+        odds = (probs / (0.03 * probs.max(1, keepdims=True))) ** 2
+        probs *= odds / (1 + odds)
+    return probs / probs.sum(1, keepdims=True)
+
+
 def test_champion_v0_is_the_first_weights_for_good():
     digests = []
     for betting in ("limit", "pot-limit"):
@@ -63,7 +71,7 @@ def test_it_beats_equity(rules, hands):
     [
         ("champion-v0", Rules("mixed"), {"limit": 3, "big-bet": 1}),
         ("champion", Rules("mixed"), {"v1-limit": 1, "v1-big-bet": 1}),
-        ("champion", Rules("mixed", seats=3), {"limit": 3, "big-bet": 1}),
+        ("champion-v1", Rules("mixed", seats=3), {"v1-multiway-limit": 3, "v1-multiway-big-bet": 1.5}),
     ],
 )
 def test_each_decision_goes_to_the_network_for_its_game(agent, rules, networks):
@@ -72,11 +80,17 @@ def test_each_decision_goes_to_the_network_for_its_game(agent, rules, networks):
     view = tables.view()
     probs, limit = champion.probabilities(view)[1], view.betting == "limit"
     for rows, (name, sharpness) in zip((limit, ~limit), networks.items(), strict=True):
-        expected = load(FOLDER / name).probabilities(view[rows])[1] ** sharpness
-        expected /= expected.sum(1, keepdims=True)
+        expected = sharpened(name, sharpness, view[rows])
         assert rows.any()
         assert probs[rows, : expected.shape[1]] == pytest.approx(expected, abs=1e-5)
     assert champion.act(view[:0], rng).shape == (0,)
+
+
+@pytest.mark.parametrize("betting", ["limit", "pot-limit", "no-limit"])
+@pytest.mark.parametrize(("seats", "network", "sharpness"), [(2, "v1-high", 1), (10, "v1-multiway-high", 1.5)])
+def test_omaha_high_has_its_own_networks(betting, seats, network, sharpness):
+    view = Hand(Rules(betting, "high", seats=seats), seed=0).view()
+    assert load("champion").probabilities(view)[1] == pytest.approx(sharpened(network, sharpness, view), abs=1e-5)
 
 
 def test_the_last_two_of_a_freezeout_are_played_as_at_a_table_of_two():
@@ -86,13 +100,15 @@ def test_the_last_two_of_a_freezeout_are_played_as_at_a_table_of_two():
         tables.play(load("raise").act(tables.view(), rng))
     two, probs = (view := tables.view()).dealt_in.sum(1) == 2, load("champion").probabilities(view)[1]
     assert 0 < two.sum() < 50
-    for name, rows in {"v1-big-bet": two, "big-bet": ~two}.items():
-        expected = load(FOLDER / name).probabilities(view[rows])[1]
-        assert probs[rows, : expected.shape[1]] == pytest.approx(expected)
+    for name, sharpness, rows in (("v1-big-bet", 1, two), ("v1-multiway-big-bet", 1.5, ~two)):
+        assert probs[rows] == pytest.approx(sharpened(name, sharpness, view[rows]), abs=1e-5)
 
 
-def test_at_two_seats_it_never_bets_over_ten_pots():
-    tables, champion, rng = Tables(Rules("no-limit"), 200, 0, None), load("champion"), np.random.default_rng(0)
+@pytest.mark.parametrize("split", ["hi-lo", "high"])
+@pytest.mark.parametrize("seats", [2, 6])
+def test_it_never_bets_over_ten_pots(split, seats):
+    tables = Tables(Rules("no-limit", split, seats=seats), 200, 0, None)
+    champion, rng = load("champion"), np.random.default_rng(0)
     tables.reset()
     for _ in range(10):
         moves, probs = champion.probabilities(view := tables.view())
@@ -121,11 +137,10 @@ def test_a_free_fold_changes_nothing(betting):
 @pytest.mark.parametrize(
     ("rules", "what"),
     [
-        (Rules(split="high"), "Omaha high"),
         (Rules("mixed", cap=None), "a cap other than four"),
         (Rules(blinds=(10, 10)), "small blind"),
         (Rules(ante=5), "antes"),
-        (Rules("no-limit", stack=5000), "deeper than 300"),
+        (Rules("no-limit", stack=5001), "deeper than 500"),
         (Rules(seats=3, session=Freezeout(prizes=(2, 1))), "more than one place"),
     ],
 )
@@ -137,10 +152,10 @@ def test_outside_its_training_it_warns_once_and_plays_on(rules, what):
     assert len(caught) == 1
 
 
-@pytest.mark.parametrize("name", ["champion", "champion-v0"])
-def test_it_notices_deep_stacks_that_the_rules_do_not_show(name):
-    with pytest.warns(UserWarning, match=f"{name} was not trained for stacks deeper than 300"):
-        load(name).probabilities(Hand(Rules(), [4000, 5000], seed=0).view())
+@pytest.mark.parametrize(("name", "deepest"), [("champion", 500), ("champion-v0", 300)])
+def test_it_notices_deep_stacks_that_the_rules_do_not_show(name, deepest):
+    with pytest.warns(UserWarning, match=f"{name} was not trained for stacks deeper than {deepest}"):
+        load(name).probabilities(Hand(Rules(), [10 * deepest + 100, 9000], seed=0).view())
 
 
 @pytest.mark.parametrize(
@@ -148,6 +163,7 @@ def test_it_notices_deep_stacks_that_the_rules_do_not_show(name):
     [
         Rules("limit", stack=9000),
         Rules(seats=9, ante=1),
+        Rules("no-limit", "high", stack=5000),
         Rules("mixed", blinds=(1, 2), session=CashSession(5)),
     ],
 )
@@ -159,8 +175,9 @@ def test_inside_its_training_it_says_nothing(rules):
 
 
 def test_the_command_line_passes_its_warning_on_in_plain_words(omaha):
-    caveat = "champion was not trained for Omaha high, and may play badly."
-    ranked = omaha("tournament", "champion", "call", "--split", "high", "--hands", 20, "--json")
+    caveat = "champion-v0 was not trained for Omaha high, and may play badly."
+    ranked = omaha("tournament", "champion-v0", "call", "--split", "high", "--hands", 20, "--json")
     assert caveat in ranked.json["warnings"]
     assert caveat not in ranked.err
-    assert omaha("play", "--split", "high", "--no-save", typed="quit\n").err == f"Loading...\nomaha: {caveat}\n"
+    played = omaha("play", "champion-v0", "--split", "high", "--no-save", typed="quit\n")
+    assert played.err == f"Loading...\nomaha: {caveat}\n"

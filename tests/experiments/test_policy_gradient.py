@@ -174,6 +174,10 @@ def test_what_cannot_be_done_is_refused(changes, message, tmp_path):
         (Rules("limit"), {}, "champion"),
         (Rules("limit", seats=6), {"algorithm": "maskable-ppo"}, "champion"),
         (Rules(), {"algorithm": "maskable-ppo"}, "champion-v0"),  # SB3 takes no two-tower
+        (Rules("no-limit", seats=6), {"algorithm": "maskable-ppo"}, "champion-v0"),  # nor a largest bet
+        (Rules("no-limit", seats=6), {}, "champion"),
+        (Rules(seats=6), {"network": [128, 128, 64]}, "champion-v0"),
+        (Rules("limit", "high"), {}, "champion"),
         (Rules(), {"critic": None}, "champion-v0"),
         (Rules(), {"bet_sizes": [0.5, 1]}, "champion-v0"),
         (Rules("limit"), {"encoding": "compact", "network": [128, 128, 64]}, "champion-v0"),
