@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 FOLDER = Path(__file__).with_name("weights")  # each network there is trained by the config champion-NAME
 # Factors on the logits. The randomness that training keeps costs more at a full table, and in limit's thin edges.
-_SHARPNESS = {"limit": 3, "v1-multiway-limit": 3, "v1-multiway-big-bet": 1.5, "v1-multiway-high": 1.5}
+_SHARPNESS = {"limit": 3, "v1-multiway-limit": 3, "v1-multiway-big-bet": 1.5}
 _CAVEAT = "{} was not trained for {}, and may play badly."
 
 

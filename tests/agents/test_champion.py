@@ -87,10 +87,10 @@ def test_each_decision_goes_to_the_network_for_its_game(agent, rules, networks):
 
 
 @pytest.mark.parametrize("betting", ["limit", "pot-limit", "no-limit"])
-@pytest.mark.parametrize(("seats", "network", "sharpness"), [(2, "v1-high", 1), (10, "v1-multiway-high", 1.5)])
-def test_omaha_high_has_its_own_networks(betting, seats, network, sharpness):
+@pytest.mark.parametrize(("seats", "network"), [(2, "v1-high"), (10, "v1-multiway-high")])
+def test_omaha_high_has_its_own_networks(betting, seats, network):
     view = Hand(Rules(betting, "high", seats=seats), seed=0).view()
-    assert load("champion").probabilities(view)[1] == pytest.approx(sharpened(network, sharpness, view), abs=1e-5)
+    assert load("champion").probabilities(view)[1] == pytest.approx(sharpened(network, 1, view), abs=1e-5)
 
 
 def test_the_last_two_of_a_freezeout_are_played_as_at_a_table_of_two():

@@ -187,9 +187,10 @@ def test_training_starts_from_the_newest_champion_that_fits(rules, changes, star
     train = {key: value for key, value in TINY["train"].items() if key != "network"}  # the start supplies it
     train |= {"algorithm": "regularised-pg", "start": "champion", "decisions": 512} | changes
     run({"rules": rules.to_dict(), "train": train | {"learning_rate": 1e-8}}, tmp_path)
+    agents = omaha_agents.load(tmp_path), omaha_agents.load(start).network_for([rules])
     for seed in range(5):
         view = Hand(rules, seed=seed).view()
-        ours, theirs = (omaha_agents.load(name).probabilities(view)[1][0] for name in (tmp_path, start))
+        ours, theirs = (agent.probabilities(view)[1][0] for agent in agents)
         assert ours[ours > 0] == pytest.approx(theirs[theirs > 0], abs=1e-3)
 
 
