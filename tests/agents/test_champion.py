@@ -69,9 +69,11 @@ def test_it_beats_equity(rules, hands):
 @pytest.mark.parametrize(
     ("agent", "rules", "networks"),
     [
-        ("champion-v0", Rules("mixed"), {"limit": 3, "big-bet": 1}),
-        ("champion", Rules("mixed"), {"v1-limit": 1, "v1-big-bet": 1}),
-        ("champion-v1", Rules("mixed", seats=3), {"v1-multiway-limit": 3, "v1-multiway-big-bet": 1.5}),
+        ("champion-v0", Rules("mixed"), [("limit", 3), ("big-bet", 1)]),
+        ("champion", Rules("mixed"), [("v1-limit", 1), ("v1-big-bet", 1)]),
+        ("champion", Rules("mixed", "high"), [("v1-high", 1)] * 2),
+        ("champion", Rules("mixed", "high", seats=10), [("v1-multiway-high", 1)] * 2),
+        ("champion-v1", Rules("mixed", seats=3), [("v1-multiway-limit", 3), ("v1-multiway-big-bet", 1.5)]),
     ],
 )
 def test_each_decision_goes_to_the_network_for_its_game(agent, rules, networks):
@@ -79,18 +81,11 @@ def test_each_decision_goes_to_the_network_for_its_game(agent, rules, networks):
     tables.reset()
     view = tables.view()
     probs, limit = champion.probabilities(view)[1], view.betting == "limit"
-    for rows, (name, sharpness) in zip((limit, ~limit), networks.items(), strict=True):
+    for rows, (name, sharpness) in zip((limit, ~limit), networks, strict=True):
         expected = sharpened(name, sharpness, view[rows])
         assert rows.any()
         assert probs[rows, : expected.shape[1]] == pytest.approx(expected, abs=1e-5)
     assert champion.act(view[:0], rng).shape == (0,)
-
-
-@pytest.mark.parametrize("betting", ["limit", "pot-limit", "no-limit"])
-@pytest.mark.parametrize(("seats", "network"), [(2, "v1-high"), (10, "v1-multiway-high")])
-def test_omaha_high_has_its_own_networks(betting, seats, network):
-    view = Hand(Rules(betting, "high", seats=seats), seed=0).view()
-    assert load("champion").probabilities(view)[1] == pytest.approx(sharpened(network, 1, view), abs=1e-5)
 
 
 def test_the_last_two_of_a_freezeout_are_played_as_at_a_table_of_two():
