@@ -1,4 +1,4 @@
-# Trains champion's network for pot-limit and no-limit, at every table size: about 45 minutes on one core.
+# Trains champion-v0's network for pot-limit and no-limit, at every table size: about 45 minutes on one core.
 extends: champion-limit
 
 rules:

@@ -1,4 +1,4 @@
-# Trains champion's network for limit, at every table size: over half an hour on one core.
+# Trains champion-v0's network for limit, at every table size: over half an hour on one core.
 rules:
   betting: limit
 

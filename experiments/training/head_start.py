@@ -36,8 +36,6 @@ def _start_of(rules: Rules, settings: TrainSection, given: Collection[str] = _SH
 
 
 def _fits(agent: NetworkAgent, rules: Rules, settings: TrainSection, given: Collection[str]) -> bool:
-    if agent.largest_bet is not None and settings.algorithm not in IN_PARALLEL:
-        return False  # only those trainers keep to it, and the network's scores for larger bets mean nothing
     needed = _shape_of(agent, rules, settings)
     try:
         TrainSection(**settings.to_data() | needed)
