@@ -174,7 +174,7 @@ def test_what_cannot_be_done_is_refused(changes, message, tmp_path):
         (Rules("limit"), {}, "champion"),
         (Rules("limit", seats=6), {"algorithm": "maskable-ppo"}, "champion"),
         (Rules(), {"algorithm": "maskable-ppo"}, "champion-v0"),  # SB3 takes no two-tower
-        (Rules("no-limit", seats=6), {"algorithm": "maskable-ppo"}, "champion"),
+        (Rules(seats=6), {"algorithm": "maskable-ppo"}, "champion"),
         (Rules("no-limit", seats=6), {}, "champion"),
         (Rules(seats=6), {"network": [128, 128, 64]}, "champion-v0"),
         (Rules("limit", "high"), {}, "champion"),
