@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 FOLDER = Path(__file__).with_name("weights")  # each network there is trained by the config champion-NAME
 # Factors on the logits. The randomness that training keeps costs more at a full table, and in limit's thin edges.
 _SHARPNESS = {"limit": 3, "v1-multiway-limit": 3, "v1-multiway-big-bet": 1.5}
+_TOO_DEEP = "stacks deeper than {} big blinds"
 _CAVEAT = "{} was not trained for {}, and may play badly."
 
 
@@ -43,24 +44,20 @@ def _thresholded(probs: np.ndarray, threshold: float) -> np.ndarray:
     return kept / kept.sum(1, keepdims=True)
 
 
-def _never_met(rules: Rules) -> list[str]:
-    """By any champion."""
+def _never_met(rules: Rules, knows_high: bool, deepest: int) -> list[str]:
     schedule = rules.session.schedule if isinstance(rules.session, Freezeout) else None
     levels = [level[1:] for level in schedule] if schedule else [(*rules.blinds, rules.ante)]
     prizes = rules.session.prizes if isinstance(rules.session, Freezeout) else ()
     found = {
         "small games": rules.is_small,
+        "Omaha high": rules.split == "high" and not knows_high,
         "a cap other than four bets": rules.betting in ("limit", "mixed") and rules.cap != 4,
         "a small blind far from half the big one": any(not big <= 3 * small <= 2 * big for small, big, _ in levels),
         "antes over a quarter of the big blind": any(4 * ante > big for _, big, ante in levels),
+        _TOO_DEEP.format(deepest): rules.betting != "limit" and rules.starting_stack > deepest * levels[0][1],
         "freezeouts that pay more than one place": np.count_nonzero(prizes) > 1,
     }
     return [what for what, present in found.items() if present]
-
-
-def _first_big_blind(rules: Rules) -> int:
-    schedule = rules.session.schedule if isinstance(rules.session, Freezeout) else None
-    return schedule[0][2] if schedule else rules.blinds[1]
 
 
 class Champion:
@@ -84,25 +81,16 @@ class Champion:
         limit, two_seats = all(game.betting == "limit" for game in games), all(game.seats == 2 for game in games)
         return self._choose(split, limit, two_seats)
 
-    @property
-    def _too_deep(self) -> str:
-        return f"stacks deeper than {self._DEEPEST} big blinds"
-
-    def _outside_training(self, rules: Rules) -> list[str]:
-        high = rules.split == "high" and not self._KNOWS_HIGH
-        deep = rules.betting != "limit" and rules.starting_stack > self._DEEPEST * _first_big_blind(rules)
-        return ["Omaha high"] * high + [self._too_deep] * deep + _never_met(rules)
-
     def take_caveats(self, rules: Rules) -> list[str]:
         """For a caller that passes them on itself, in place of warnings."""
-        self._said.update(found := self._outside_training(rules))
+        self._said.update(found := _never_met(rules, self._KNOWS_HIGH, self._DEEPEST))
         return [_CAVEAT.format(self._NAME, what) for what in found]
 
     def check_rules(self, rules: Rules) -> None:
         """It refuses no game, but warns of one that it was not trained for."""
         if rules is not self._checked:
             self._checked = rules
-            for what in self._outside_training(rules):
+            for what in _never_met(rules, self._KNOWS_HIGH, self._DEEPEST):
                 self._warn(what)
 
     def _warn(self, what: str) -> None:
@@ -114,7 +102,7 @@ class Champion:
         """Stacks can outgrow the rules' in a session, or be set for one hand."""
         deep = (view.stacks > self._DEEPEST * view.blinds[:, 1:]) & ~view.folded
         if deep.any() and (own(view, deep) & (deep.sum(1) > 1) & ~limit).any():
-            self._warn(self._too_deep)
+            self._warn(_TOO_DEEP.format(self._DEEPEST))
 
     def probabilities(self, view: View) -> tuple[np.ndarray, np.ndarray]:
         """Moves, and how likely it is to make each."""

@@ -57,9 +57,8 @@ def leaderboard(split: str, seats: list[int], specialists: Path | None) -> None:
         hands = 12_000 if rules.betting == "limit" else 36_000
         trained = [specialist(rules, specialists)] if specialists else []
         cells = [won_from(agent, rules, CLOSER * hands) for agent in (*trained, STRONG[0])]
-        cells += [won_from(name, rules, hands) for name in STRONG[1:]] + [
-            won_from(name, rules, 36_000) for name in WEAK
-        ]
+        cells += [won_from(name, rules, hands) for name in STRONG[1:]]
+        cells += [won_from(name, rules, 36_000) for name in WEAK]
         show(f"{rules.seats}-seat {rules.betting}", *cells)
 
 
