@@ -1,8 +1,8 @@
 """How `champion` does against `champion-v0`, the baselines and ten-minute specialists, and away from its usual table.
 
-python -m benchmarks.champion [--only hi-lo high away] [--seats 2 6] [--specialists FOLDER]
+python -m benchmarks.champion [--only leaderboard high away specialists] [--seats 2 6] [--rivals runs/ten-minutes]
 
-Without `--specialists` that column is left out. They take an hour of two cores to train, and are kept in the folder.
+The specialists are left out unless named. They take 90 minutes of two cores to train, and are kept in the folder.
 """
 
 import argparse
@@ -44,19 +44,34 @@ def show(*cells: str) -> None:
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def specialist(rules: Rules, folder: Path) -> Path:
-    """Ten minutes of the quickstart's trainer, on two cores. A finished run is not trained again."""
-    changes = {"rules": rules.to_dict(), "train.minutes": 10, "train.evaluation": False, "tournament": False}
-    run("self-play", path := folder / f"{rules.betting}-{rules.seats}", changes | {"train.snapshot_every": 10**9})
+def hands_for(rules: Rules) -> int:
+    return 12_000 if rules.betting == "limit" else 36_000
+
+
+def specialist(algorithm: str, rules: Rules, folder: Path) -> Path:
+    """Ten minutes on two cores in this one game. A finished run is not trained again."""
+    champions = "champion-v1-limit" if rules.betting == "limit" else "champion-v1-big-bet"
+    changes = {"rules": rules.to_dict(), "train.games": [{}], "train.minutes": 10, "train.workers": 2}
+    changes |= {"train.evaluation": False, "train.snapshot_every": 10**9, "tournament": False}
+    path = folder / f"{algorithm}-{rules.betting}-{rules.seats}"
+    run(champions if algorithm == "vector-pg" else "self-play", path, changes)
     return path
 
 
-def leaderboard(split: str, seats: list[int], specialists: Path | None) -> None:
-    show(split, *["Specialist"] * bool(specialists), *(f"`{name}`" for name in (*STRONG, *WEAK)))
+def specialists(seats: list[int], folder: Path) -> None:
+    show("Specialist", *STRUCTURES)
+    for count in seats:
+        for algorithm in ("regularised-pg", "vector-pg") if count == 2 else ("regularised-pg",):
+            games = [Rules(betting, seats=count) for betting in STRUCTURES]
+            cells = [won_from(specialist(algorithm, game, folder), game, CLOSER * hands_for(game)) for game in games]
+            show(f"`{algorithm}`, {count} seats", *cells)
+
+
+def leaderboard(split: str, seats: list[int]) -> None:
+    show(split, *(f"`{name}`" for name in (*STRONG, *WEAK)))
     for rules in (Rules(betting, split, seats=count) for count in seats for betting in STRUCTURES):
-        hands = 12_000 if rules.betting == "limit" else 36_000
-        trained = [specialist(rules, specialists)] if specialists else []
-        cells = [won_from(agent, rules, CLOSER * hands) for agent in (*trained, STRONG[0])]
+        hands = hands_for(rules)
+        cells = [won_from(STRONG[0], rules, CLOSER * hands)]
         cells += [won_from(name, rules, hands) for name in STRONG[1:]]
         cells += [won_from(name, rules, 36_000) for name in WEAK]
         show(f"{rules.seats}-seat {rules.betting}", *cells)
@@ -91,18 +106,20 @@ def return_in_freezeouts(rules: Rules) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parts = ["hi-lo", "high", "away"]
-    parser.add_argument("--only", nargs="*", choices=parts, default=parts)
+    parts = ["leaderboard", "high", "away", "specialists"]
+    parser.add_argument("--only", nargs="*", choices=parts, default=parts[:-1])
     parser.add_argument("--seats", nargs="*", type=int, default=[2, 6], help="of the leaderboards; 2 alone is for all")
-    parser.add_argument("--specialists", type=Path, help="a folder for them")
+    parser.add_argument("--rivals", type=Path, default=Path("runs/ten-minutes"), help="the specialists' folder")
     arguments = parser.parse_args()
     with torch_threads(1):
-        if "hi-lo" in arguments.only:
-            leaderboard("hi-lo", arguments.seats, arguments.specialists)
+        if "leaderboard" in arguments.only:
+            leaderboard("hi-lo", arguments.seats)
         if "high" in arguments.only:
-            leaderboard("high", arguments.seats, None)
+            leaderboard("high", arguments.seats)
         if "away" in arguments.only:
             away(arguments.seats == [2])
+        if "specialists" in arguments.only:
+            specialists(arguments.seats, arguments.rivals)
 
 
 if __name__ == "__main__":

@@ -36,6 +36,11 @@ def test_champion_v0_is_the_first_weights_for_good():
     assert digests == ["b8510e681805ba94", "e3f280b4da7697bb"]
 
 
+def test_champion_v1_keeps_its_weights():
+    weights = b"".join(path.read_bytes() for path in sorted(FOLDER.glob("v1-*/*.safetensors")))
+    assert hashlib.sha256(weights).hexdigest()[:16] == "a2eaad93d86c9fc1"
+
+
 def test_the_weights_are_small():
     assert sum(path.stat().st_size for path in FOLDER.glob("*/*")) < 20e6
 
@@ -176,3 +181,5 @@ def test_the_command_line_passes_its_warning_on_in_plain_words(omaha):
     assert caveat not in ranked.err
     played = omaha("play", "champion-v0", "--split", "high", "--no-save", typed="quit\n")
     assert played.err == f"Loading...\nomaha: {caveat}\n"
+    searching = omaha("play", "--ante", 5, "--no-save", typed="quit\n")
+    assert searching.err.count("omaha: champion was not trained for antes") == 1
