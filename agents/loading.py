@@ -103,5 +103,6 @@ def load(spec: str | os.PathLike[str], *, trust_code: bool = False) -> Agent:
         raise ValueError(f"{text} holds no agent: it has neither agent.json nor agent/agent.json.")
     raise ValueError(
         f"There is no agent {brief(text)}. {suggest(text, BUILT_IN)} "
-        "An agent can also be a run or agent folder, 'bot.py[:MyBot]' or 'my_package.bots:MyBot'."
+        "An agent can also be a run or agent folder, 'bot.py[:MyBot]' or 'my_package.bots:MyBot', "
+        "and may end in '+search'."
     )

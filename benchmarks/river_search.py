@@ -1,7 +1,7 @@
 """What search costs, and what it gains.
 
 python -m benchmarks.river_search [--only time river match gain early small-turn] [--betting limit] [--scale 1]
-    [--agent champion]
+    [--agent champion] [--split hi-lo]
 """
 
 import argparse
@@ -124,6 +124,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="*", choices=[*parts, "small-turn"], default=[*parts, "small-turn"])
     parser.add_argument("--agent", default="champion")
     parser.add_argument("--betting", nargs="*", default=["limit", "pot-limit"])
+    parser.add_argument("--split", default="hi-lo")
     parser.add_argument("--scale", type=float, default=1.0, help="of the number of hands")
     parser.add_argument("--folder", type=Path, default=Path("runs/small-games"))
     arguments = parser.parse_args()
@@ -132,7 +133,8 @@ def main() -> None:
         if name == "small-turn":
             small_turn(arguments.folder)
         for betting in arguments.betting * (name in parts):
-            print(f"{name}, {betting}: {parts[name](arguments.agent, Rules(betting), arguments.scale)}", flush=True)
+            found = parts[name](arguments.agent, Rules(betting, arguments.split), arguments.scale)
+            print(f"{name}, {betting}: {found}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-# Trains champion-v1's network for two-seat Omaha high, in all three structures.
+# Trains champion-v1's network for two-seat Omaha high, in all three structures: 11 minutes of one core.
 rules:
   betting: pot-limit
   split: high

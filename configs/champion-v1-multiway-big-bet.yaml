@@ -1,4 +1,4 @@
-# Trains champion-v1's network for Hi/Lo pot-limit and no-limit with three to ten players.
+# Trains champion-v1's network for Hi/Lo pot-limit and no-limit with three to ten players: 49 minutes of one core.
 rules:
   betting: pot-limit
   seats: 6

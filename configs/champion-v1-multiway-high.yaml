@@ -1,4 +1,4 @@
-# Trains champion-v1's network for Omaha high with three to ten players, in all three structures.
+# Trains champion-v1's network for Omaha high with three to ten players, in all three structures: 15 minutes of one core.
 extends: champion-v1-multiway-big-bet
 
 rules:

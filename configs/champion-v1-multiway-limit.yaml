@@ -1,4 +1,4 @@
-# Trains champion-v1's network for Hi/Lo limit with three to ten players.
+# Trains champion-v1's network for Hi/Lo limit with three to ten players: 38 minutes of one core.
 extends: champion-v1-multiway-big-bet
 
 rules:

@@ -20,7 +20,8 @@ def spot_line(spot: dict[str, Any]) -> str:
 def odds_line(spot: dict[str, Any]) -> str:
     needed = f" A call needs {spot['pot_odds']:.1%}, if no more is bet." * bool(spot["to_call"])
     equity = with_margin(spot["equity"]["share"], spot["equity"]["ci95"], ".1%")
-    return f"Equity against what the others would hold: {equity}.{needed}"
+    staying = f", if all {len(spot['ranges'])} stay in" * (len(spot["ranges"]) > 1)
+    return f"Equity against what the others would hold{staying}: {equity}.{needed}"
 
 
 def move_lines(spot: dict[str, Any]) -> Iterator[str]:

@@ -112,7 +112,8 @@ def too_short(tally: Tally) -> str | None:
             reason = "a few large results decide it"
         else:
             continue
-        return f"This match is too short for its intervals to be trusted: {reason}. Play more hands."
+        more = "freezeouts" if tally.plan.freezeout else "hands"
+        return f"This match is too short for its intervals to be trusted: {reason}. Play more {more}."
     return None
 
 

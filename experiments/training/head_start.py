@@ -1,5 +1,6 @@
 """Starts a learner from the weights of an agent."""
 
+import logging
 from collections.abc import Collection
 from typing import Any
 
@@ -14,6 +15,7 @@ from omaha_experiments.config.algorithms import IN_PARALLEL
 from omaha_experiments.config.train import TrainSection
 from omaha_experiments.training.networks import BUILT_IN, make_network
 
+_log = logging.getLogger(__name__)
 _SHAPE = ("encoding", "network", "bet_sizes")
 _LIMIT_ACTIONS = [0, 1, -1]  # in limit, a network with bet sizes raises with its largest
 
@@ -86,6 +88,11 @@ def check_start(rules: Rules, settings: TrainSection) -> None:
         raise ValueError(f"To start from {name}, the config needs its {' and '.join(wrong)}.")
     with torch.random.fork_rng(devices=[]):
         give_head_start(make_network(rules, settings, settings.find_encoding()), rules, settings)
+    if str(name).strip().lower() == "champion" and agent is not _network_of("champion", rules, settings):
+        _log.warning(
+            "Training starts from champion-v0, which knows only Hi/Lo: the newest champion does not fit this "
+            "algorithm, encoding, network or bet sizes. Set train.start: champion-v1 to see what that needs."
+        )
 
 
 def _weights_for(policy: nn.Module, start: nn.Module) -> dict[str, Any]:

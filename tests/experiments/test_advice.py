@@ -104,6 +104,11 @@ def test_a_move_that_the_agent_never_makes_is_noted():
     )
 
 
+@pytest.mark.parametrize(("moves", "words"), [("fold", "would hold, if all 2 stay in: "), ("f, f", "would hold: ")])
+def test_equity_says_how_many_it_is_against(omaha, moves, words):
+    assert words in omaha("advise", "AsAh2s3h", "--agent", "call", "--seats", 4, "--moves", moves, "--deals", 64).out
+
+
 def test_the_command(omaha):
     spot = "advise", "a♠ 2s 10c 9d", "--agent", "rules", "--betting", "no-limit", "--stack", 5000, "--deals", 64
     found = omaha(*spot, "--moves", "Raise to 1,500;", "--json").json

@@ -183,10 +183,11 @@ def test_what_cannot_be_done_is_refused(changes, message, tmp_path):
         (Rules("limit"), {"encoding": "compact", "network": [128, 128, 64]}, "champion-v0"),
     ],
 )
-def test_training_starts_from_the_newest_champion_that_fits(rules, changes, start, tmp_path):
+def test_training_starts_from_the_newest_champion_that_fits(rules, changes, start, tmp_path, caplog):
     train = {key: value for key, value in TINY["train"].items() if key != "network"}  # the start supplies it
     train |= {"algorithm": "regularised-pg", "start": "champion", "decisions": 512} | changes
     run({"rules": rules.to_dict(), "train": train | {"learning_rate": 1e-8}}, tmp_path)
+    assert caplog.text.count("Training starts from champion-v0") == (start == "champion-v0")
     agents = omaha_agents.load(tmp_path), omaha_agents.load(start).network_for([rules])
     for seed in range(5):
         view = Hand(rules, seed=seed).view()

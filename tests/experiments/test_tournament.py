@@ -161,6 +161,8 @@ def test_precision_plays_until_intervals_are_narrow_enough():
 def test_a_short_match_says_so():
     assert "too short" in tournament(["rules", "call"], Rules(), 200)["warnings"][0]
     assert tournament(["rules", "call"], Rules("limit"), 4000)["warnings"] == []
+    series = tournament(["raise", "call"], Rules(stack=50, session=Freezeout()), freezeouts=4)
+    assert series["warnings"][0].endswith("Play more freezeouts.")
 
     rare = omaha_agents.from_function(lambda d: d.max_raise if sorted(d.hole)[1] > 47 else FOLD if d.can_fold else CALL)
     assert "a few large results" in tournament([rare, "call"], Rules("no-limit", stack=10**5), 4000)["warnings"][0]
