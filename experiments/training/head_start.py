@@ -28,13 +28,14 @@ def _network_of(name: str, rules: Rules, settings: TrainSection) -> NetworkAgent
     return agent
 
 
-def _start_of(rules: Rules, settings: TrainSection, given: Collection[str] = _SHAPE) -> NetworkAgent:
+def _start_of(rules: Rules, settings: TrainSection, given: Collection[str] = _SHAPE) -> tuple[str, NetworkAgent]:
     """`champion` is the newest one that fits the algorithm and the `given` settings, so older configs keep working."""
     name = str(settings.start)
     newest = _network_of(name, rules, settings)
     if name.strip().lower() != "champion" or _fits(newest, rules, settings, given):
-        return newest
-    return older if _fits(older := _network_of("champion-v0", rules, settings), rules, settings, given) else newest
+        return name, newest
+    older = _network_of("champion-v0", rules, settings)
+    return ("champion-v0", older) if _fits(older, rules, settings, given) else (name, newest)
 
 
 def _fits(agent: NetworkAgent, rules: Rules, settings: TrainSection, given: Collection[str]) -> bool:
@@ -68,7 +69,7 @@ def _shape_of(agent: NetworkAgent, rules: Rules, settings: TrainSection) -> dict
 
 def settings_of_start(rules: Rules, settings: TrainSection, given: Collection[str]) -> dict[str, Any]:
     """What `settings.start` supplies to a config that has set the keys `given`."""
-    agent = _start_of(rules, settings, given)
+    _, agent = _start_of(rules, settings, given)
     supplied = _shape_of(agent, rules, settings)
     if "network" in given and settings.network != supplied.get("network"):
         supplied.pop("network_options", None)  # so that the error is about the network
@@ -78,7 +79,8 @@ def settings_of_start(rules: Rules, settings: TrainSection, given: Collection[st
 
 
 def check_start(rules: Rules, settings: TrainSection) -> None:
-    name, agent = settings.start, _start_of(rules, settings)
+    name = str(settings.start)
+    chosen, agent = _start_of(rules, settings)
     had, wanted = len(agent.actions), len(settings.actions_for(rules))
     if had != wanted and (agent.bet_sizes == "exact" or had == len(_LIMIT_ACTIONS)):  # no setting can make these agree
         raise ValueError(f"{name} cannot be the start: it has {had} actions, and this game has {wanted}.")
@@ -88,7 +90,7 @@ def check_start(rules: Rules, settings: TrainSection) -> None:
         raise ValueError(f"To start from {name}, the config needs its {' and '.join(wrong)}.")
     with torch.random.fork_rng(devices=[]):
         give_head_start(make_network(rules, settings, settings.find_encoding()), rules, settings)
-    if str(name).strip().lower() == "champion" and agent is not _network_of("champion", rules, settings):
+    if chosen != name:
         _log.warning(
             "Training starts from champion-v0, which knows only Hi/Lo: the newest champion does not fit this "
             "algorithm, encoding, network or bet sizes. Set train.start: champion-v1 to see what that needs."
@@ -105,7 +107,7 @@ def _weights_for(policy: nn.Module, start: nn.Module) -> dict[str, Any]:
 
 @torch.no_grad()
 def give_head_start(policy: nn.Module, rules: Rules, settings: TrainSection) -> None:
-    start = _start_of(rules, settings).network
+    start = _start_of(rules, settings)[1].network
     try:
         if not (_linears(start) and _linears(policy)):
             policy.load_state_dict(_weights_for(policy, start))
