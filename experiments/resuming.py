@@ -9,6 +9,7 @@ from omaha_experiments.config.algorithms import POLICY_GRADIENT
 from omaha_experiments.config.draft import Draft
 from omaha_experiments.config.schema import Config
 from omaha_experiments.config.shipped import shipped
+from omaha_experiments.config.train import SHAPE_KEYS
 from omaha_experiments.run_folder import (
     ATTACKER,
     BUDGETS,
@@ -25,7 +26,7 @@ from omaha_experiments.tournaments.store import MATCHES
 
 _log = logging.getLogger(__name__)
 _MAY_CHANGE = (*BUDGETS, "train.snapshot_every", "train.checkpoint_every", "train.evaluation", "tournament", "exploit")
-_FROM_THE_START = ("train.encoding", "train.network", "train.bet_sizes")
+_FROM_THE_START = tuple(f"train.{key}" for key in SHAPE_KEYS)
 
 
 def origin_of(draft: Draft) -> dict[str, list[str]]:

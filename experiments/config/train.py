@@ -36,6 +36,7 @@ from omaha_experiments.config.fields import (
 )
 
 MAX_ROLLOUT = 2**21
+SHAPE_KEYS = ("encoding", "network", "bet_sizes")  # must match those of a `start`, which supplies any left unset
 _MAX_WEIGHTS = 10**8
 
 

@@ -12,11 +12,10 @@ from omaha_agents.networks import NetworkAgent, TwoTower, layers_of
 from omaha_env import Rules
 from omaha_env.plumbing import brief
 from omaha_experiments.config.algorithms import IN_PARALLEL
-from omaha_experiments.config.train import TrainSection
+from omaha_experiments.config.train import SHAPE_KEYS, TrainSection
 from omaha_experiments.training.networks import BUILT_IN, make_network
 
 _log = logging.getLogger(__name__)
-_SHAPE = ("encoding", "network", "bet_sizes")
 _LIMIT_ACTIONS = [0, 1, -1]  # in limit, a network with bet sizes raises with its largest
 
 
@@ -28,7 +27,7 @@ def _network_of(name: str, rules: Rules, settings: TrainSection) -> NetworkAgent
     return agent
 
 
-def _start_of(rules: Rules, settings: TrainSection, given: Collection[str] = _SHAPE) -> tuple[str, NetworkAgent]:
+def _start_of(rules: Rules, settings: TrainSection, given: Collection[str] = SHAPE_KEYS) -> tuple[str, NetworkAgent]:
     """`champion` is the newest one that fits the algorithm and the `given` settings, so older configs keep working."""
     name = str(settings.start)
     newest = _network_of(name, rules, settings)
@@ -44,7 +43,7 @@ def _fits(agent: NetworkAgent, rules: Rules, settings: TrainSection, given: Coll
         TrainSection(**settings.to_data() | needed)
     except ValueError:
         return False
-    return all(getattr(settings, key) == needed[key] for key in _SHAPE if key in given and key in needed)
+    return all(getattr(settings, key) == needed[key] for key in SHAPE_KEYS if key in given and key in needed)
 
 
 def _linears(network: nn.Module) -> list[nn.Linear]:
